@@ -1,0 +1,109 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+fn ours(source: &str) -> String {
+    Document::parse(source).root().inner_html(|_, value| value.into())
+}
+
+fn html5evers(source: &str) -> String {
+    scraper::Html::parse_document(source).root_element().inner_html()
+}
+
+fn body(source: &str) -> String {
+    ours(source).split_once("<body>").unwrap().1.strip_suffix("</body>").unwrap().to_owned()
+}
+
+/// Start tags, end tags and text in any order, so that most end tags are omitted or stray.
+fn soup(names: &'static [&'static str]) -> impl Strategy<Value = String> {
+    let name = || prop::sample::select(names);
+    let token = prop_oneof![
+        2 => name().prop_map(|name| format!("<{name}>")),
+        2 => (name(), 0..3).prop_map(|(name, n)| format!("<{name} class=c{n}>")),
+        3 => name().prop_map(|name| format!("</{name}>")),
+        3 => prop::sample::select(&["x", "y z", "&amp;", "<!--c-->", "<script>a<b</script>"][..]).prop_map(String::from),
+    ];
+    let doctype = prop::sample::select(&["", "<!doctype html>"][..]);
+    (doctype, prop::collection::vec(token, 0..40))
+        .prop_map(|(doctype, tokens)| format!("{doctype}<body>{}", tokens.concat()))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 5000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn blocks_and_lists_match_html5ever(source in soup(&[
+        "div", "p", "ul", "ol", "li", "dl", "dt", "dd", "h1", "h2", "span", "x-y", "br", "hr", "img", "address", "section",
+        "button", "form", "pre", "object",
+    ])) {
+        prop_assert_eq!(ours(&source), html5evers(&source));
+    }
+
+    #[test]
+    fn misnested_formatting_matches_html5ever(source in soup(&["a", "b", "i", "em", "div", "p", "li", "span", "br"])) {
+        prop_assert_eq!(ours(&source), html5evers(&source));
+    }
+
+    #[test]
+    fn tables_match_html5ever(source in soup(&[
+        "table", "tr", "td", "th", "tbody", "thead", "caption", "col", "div", "p", "span", "a", "b", "form", "img",
+    ])) {
+        prop_assert_eq!(ours(&source), html5evers(&source));
+    }
+
+    #[test]
+    fn any_text_parses(source in "(<|>|/|!|-|=|\"|'| |&|é|a|svg|noscript|template|title|select|table|\\[CDATA\\[)*") {
+        let document = Document::parse(&source);
+        prop_assert_eq!(document.root().size(), document.nodes.len());
+        document.root().inner_html(|_, value| value.into());
+    }
+}
+
+#[test]
+fn noscript_is_markup_and_template_is_inert() {
+    assert_eq!(body("x<noscript><a href=y>z</a></noscript>"), "x<noscript><a href=\"y\">z</a></noscript>");
+    assert_eq!(body("x<template><template></template><a>y</a></template>z"), "xz");
+}
+
+#[test]
+fn svg_closes_itself_and_ends_at_html() {
+    assert_eq!(body("<svg><path/><g><p>x"), "<svg><path></path><g></g></svg><p>x</p>");
+    assert_eq!(body("<svg/><script>'<a>'</script>x"), "<svg></svg><script>''</script>x");
+}
+
+#[test]
+fn a_tag_that_is_cut_short_is_dropped() {
+    assert_eq!(body("x<a href=\"https://bo.exa"), "x");
+}
+
+#[test]
+fn nesting_stops_at_the_limit_and_keeps_the_content() {
+    let source = format!("{}deep", "<div>".repeat(2000));
+    let document = Document::parse(&source);
+    assert_eq!(document.elements().map(|element| element.ancestry().count()).max(), Some(513));
+    assert_eq!(document.root().text(), "deep");
+}
+
+#[test]
+fn reopened_formatting_cannot_multiply_the_tree() {
+    let opened: String = (0..30).map(|n| format!("<b id={n}>")).collect();
+    let source = format!("<p>{opened}{}", "<p>x".repeat(50_000));
+    assert!(Document::parse(&source).nodes.len() < 120_000);
+}
+
+#[test]
+fn encodings_come_from_the_header_then_the_page_then_a_guess() {
+    assert_eq!(decode(b"<meta charset=utf-8>\xe9", Some("text/html; charset=\"latin1\"")), "<meta charset=utf-8>é");
+    assert!(decode(b"<meta content='text/html;charset=windows-1251'>\xc0", Some("text/html")).ends_with('А'));
+    assert!(decode(b"<?xml version='1.0' encoding='koi8-r'?>\xe1", None).ends_with('А'));
+    assert_eq!(decode(b"\xff\xfeZ\0o\0\xeb\0", None), "Zoë");
+    assert_eq!(decode(b"Un caf\xe9 cr\xe8me", None), "Un café crème");
+}
+
+#[test]
+fn readable_text_breaks_at_blocks_and_holds_no_controls() {
+    let text = |source| Document::parse(source).root().readable_text();
+    assert_eq!(text("<p>Ada\u{7}<br>Li<b>nd</b></p><p>\u{202e}Bee<style>x</style>"), "Ada Lind Bee");
+    assert_eq!(text("<img alt=' Ada '>"), "Ada");
+}
