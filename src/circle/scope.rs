@@ -1,0 +1,53 @@
+//! What decides who is in a circle, apart from the pages themselves.
+
+use serde::{Deserialize, Serialize};
+use wildmatch::WildMatchPattern;
+
+use crate::address::Address;
+use crate::page::Ties;
+
+/// Where a circle starts and how far it goes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scope {
+    /// The people at 0 hops.
+    pub seeds: Vec<Address>,
+    /// The most friend links between a seed and anyone in the circle.
+    pub depth: u32,
+    /// The kinds of link that count.
+    pub follow: Ties,
+    /// URLs that are not fetched, as patterns in which `*` stands for anything.
+    pub exclude: Vec<String>,
+    /// The most URLs to read, stored ones included.
+    pub max_pages: Option<usize>,
+    /// Pages that are read for their reviews and events, without their owners joining.
+    pub read: Vec<Address>,
+    /// How many more pages of each member's own site are read.
+    pub sweep: usize,
+}
+
+impl Default for Scope {
+    fn default() -> Self {
+        Self {
+            seeds: Vec::new(),
+            depth: 2,
+            follow: Ties::ALL,
+            exclude: Vec::new(),
+            max_pages: None,
+            read: Vec::new(),
+            sweep: 0,
+        }
+    }
+}
+
+/// `?` is itself, since URLs are full of them.
+pub(crate) struct Exclusions(Vec<WildMatchPattern<'*', '\0'>>);
+
+impl Exclusions {
+    pub fn of(scope: &Scope) -> Self {
+        Self(scope.exclude.iter().map(|pattern| WildMatchPattern::new(pattern)).collect())
+    }
+
+    pub fn contains(&self, url: &Address) -> bool {
+        self.0.iter().any(|pattern| pattern.matches(url.as_str()))
+    }
+}

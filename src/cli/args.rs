@@ -1,0 +1,150 @@
+//! The commands, and the flags that several of them share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use super::commands::{crawl, explain, export, extract, upkeep};
+use crate::Network;
+
+const EXAMPLES: &str = "\
+Examples:
+  xfn-crawl demo                                     Try it on a small built-in web
+  xfn-crawl --seed ada.example --depth 2             Crawl, then print the circle; repeat it to resume
+  xfn-crawl --seeds people.txt -o circle.ttl         Crawl from a list, and save FOAF
+  xfn-crawl export --top 100 -o friends.opml         The feeds of the 100 most trusted
+  xfn-crawl why bo.example                           How someone is in the circle
+  xfn-crawl verify ada.example                       Check a page's rel=me links
+
+Exit status: 0 done, 1 failed, 2 bad usage, 130 interrupted.";
+
+/// Crawls the personal web around a home page, works out which pages are one person, and exports that trust circle
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, arg_required_else_help = true, max_term_width = 120)]
+#[command(override_usage = "xfn-crawl --seed <URL>... [OPTIONS]\n       xfn-crawl <COMMAND> [OPTIONS]")]
+pub(super) struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub crawl: crawl::Crawl,
+    /// Where a crawl is kept [default: .xfn-crawl]
+    #[arg(long, global = true, value_name = "DIR", help_heading = "General")]
+    pub state: Option<PathBuf>,
+    /// Print only data and errors
+    #[arg(short, long, global = true, help_heading = "General", conflicts_with = "verbose")]
+    pub quiet: bool,
+    /// Print each URL as it is fetched
+    #[arg(short, long, global = true, help_heading = "General")]
+    pub verbose: bool,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Crawl a small built-in web, with no network; its state is kept only with --state
+    Demo(crawl::Demo),
+    /// Continue the last crawl with its settings
+    Resume(crawl::Resume),
+    /// Show the last crawl's counts, and its failures by cause
+    Status(upkeep::Status),
+    /// Write the circle, also while a crawl runs
+    Export(export::Export),
+    /// Show how someone is in the circle, and what joins their pages
+    Why(explain::Why),
+    /// Check each rel=me claim of a page; needs no earlier crawl
+    Verify(explain::Verify),
+    /// Show who joined, left, moved or lost a profile since the previous finished crawl
+    Changes(upkeep::Changes),
+    /// Remove a person from the state, and never fetch their pages again
+    Forget(upkeep::Forget),
+    /// Print the microformats of pages as JSON, or all that they say as RDF
+    Extract(extract::Extract),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, in roff
+    Man,
+}
+
+impl Cli {
+    /// Ends the process if the arguments are wrong, or ask for help.
+    pub fn from_process() -> Self {
+        let mut command = Self::command();
+        let matches = command.get_matches_mut();
+        let is_misplaced = |arg: &&clap::Arg| {
+            !arg.is_global_set() && matches.value_source(arg.get_id().as_str()) == Some(ValueSource::CommandLine)
+        };
+        if let Some(name) = matches.subcommand_name()
+            && let Some(flag) = command
+                .get_arguments()
+                .filter(|arg| arg.get_action().takes_values() || matches!(arg.get_action(), clap::ArgAction::SetTrue))
+                .find(is_misplaced)
+        {
+            let problem = format!("'{flag}' stands before '{name}'; a command's flags come after its name\n");
+            clap::Error::raw(ErrorKind::ArgumentConflict, problem).exit();
+        }
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Network")]
+pub(super) struct NetworkFlags {
+    /// Least time between the starts of two requests to one host; 0 turns pacing off [default: 1]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    delay: Option<Duration>,
+    /// Requests in flight to one host [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    per_host: Option<u16>,
+    /// Requests in flight in all [default: 256]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    concurrency: Option<u16>,
+    /// Deadline for one whole request [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = some_seconds, allow_negative_numbers = true)]
+    timeout: Option<Duration>,
+    /// How often a failed request is repeated, after about 1 s, then 2 s [default: 2]
+    #[arg(long, value_name = "N")]
+    retries: Option<u8>,
+    /// An HTTP proxy for all requests [default: http_proxy and https_proxy]
+    #[arg(long, value_name = "URL")]
+    proxy: Option<String>,
+    /// Where site owners can reach you; it goes into User-Agent
+    #[arg(long, value_name = "URL")]
+    contact: Option<String>,
+}
+
+impl NetworkFlags {
+    /// `base`, but for the flags that were given.
+    pub fn over(&self, base: Network) -> Network {
+        Network {
+            delay: self.delay.unwrap_or(base.delay),
+            per_host: self.per_host.map_or(base.per_host, usize::from),
+            concurrency: self.concurrency.map_or(base.concurrency, usize::from),
+            timeout: self.timeout.unwrap_or(base.timeout),
+            retries: self.retries.map_or(base.retries, u32::from),
+            proxy: self.proxy.clone().or(base.proxy),
+            contact: self.contact.clone().or(base.contact),
+        }
+    }
+}
+
+/// A number of seconds, or a time with units such as `500ms`, `24h` or `7d`.
+pub(super) fn time(text: &str) -> Result<Duration, String> {
+    let parsed = match text.trim().parse::<f64>() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => humantime::parse_duration(text).ok(),
+    };
+    parsed.ok_or_else(|| "expected seconds, or a time such as 500ms, 24h or 7d".into())
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    Some(time(text)?).filter(|time| time.as_secs() <= 24 * 3600).ok_or_else(|| "it must be a day at most".into())
+}
+
+pub(super) fn some_seconds(text: &str) -> Result<Duration, String> {
+    Some(seconds(text)?).filter(|time| !time.is_zero()).ok_or_else(|| "it must be more than 0".into())
+}

@@ -1,0 +1,187 @@
+//! Files, folders, URLs and stdin as input, worked through on all cores and given back in order.
+
+use std::fmt;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+use futures_util::{StreamExt, stream};
+
+use super::terminal::Terminal;
+use super::{Exit, usage};
+use crate::address::{Address, Space};
+use crate::fetch::{Agent, Wanted};
+
+const MAX_FILE: u64 = 64 << 20;
+/// How many inputs are under way at once. URLs mostly wait, so more of them are.
+const FILES_AT_ONCE: usize = 64;
+const URLS_AT_ONCE: usize = 1024;
+
+pub(super) enum Input {
+    Stdin,
+    File(PathBuf),
+    Url(Address),
+}
+
+pub(super) struct Loaded {
+    /// As the user would name it.
+    pub name: String,
+    pub bytes: Vec<u8>,
+    pub content_type: Option<String>,
+    /// Where it was fetched from in the end, or its `file:` URL.
+    pub location: Option<String>,
+    pub is_fetched: bool,
+    /// The least public space that it may lead to.
+    pub space: Space,
+}
+
+impl Loaded {
+    pub fn text(&self) -> std::borrow::Cow<'_, str> {
+        crate::html::decode(&self.bytes, self.content_type.as_deref())
+    }
+}
+
+/// Reads a file that the user named, or stdin for `-`.
+pub(super) fn read_file(path: &Path) -> anyhow::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if path == "-" {
+        std::io::stdin().take(MAX_FILE + 1).read_to_end(&mut bytes)?;
+    } else {
+        let file = std::fs::File::open(path)?;
+        let length = file.metadata()?.len();
+        if length > MAX_FILE {
+            bail!("it is larger than {} MiB", MAX_FILE >> 20);
+        }
+        bytes.reserve(length as usize + 1);
+        file.take(MAX_FILE + 1).read_to_end(&mut bytes)?;
+    }
+    if bytes.len() as u64 > MAX_FILE {
+        bail!("it is larger than {} MiB", MAX_FILE >> 20);
+    }
+    Ok(bytes)
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|extension| extensions.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+}
+
+const HTML: [&str; 4] = ["html", "htm", "xhtml", "shtml"];
+
+/// `ada.example/about` is a URL, but `missing.html` is a file that is not there.
+fn names_a_host(text: &str) -> bool {
+    let first = text.split('/').next().unwrap_or_default();
+    let is_file_name = has_extension(first.as_ref(), &HTML)
+        || has_extension(first.as_ref(), &["xml", "rdf", "txt", "php", "json", "gz", "md"]);
+    first.contains(['.', ':'])
+        && !first.starts_with('.')
+        && !text.contains(['\\', '*'])
+        && !is_file_name
+        && !Path::new(first).exists()
+}
+
+/// A folder stands for the HTML files in it, by name.
+pub(super) fn expand(arguments: &[PathBuf], terminal: Terminal) -> anyhow::Result<Vec<Input>> {
+    let mut inputs = Vec::new();
+    for path in arguments {
+        match path.to_str() {
+            Some("-") => inputs.push(Input::Stdin),
+            Some(text) if !path.exists() && names_a_host(text) => inputs.push(Input::Url(text.parse().map_err(usage)?)),
+            _ if let Ok(entries) = std::fs::read_dir(path) => {
+                // macOS leaves a hidden `._name.html` beside each file that it copies.
+                let visible = entries.flatten().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+                let mut files: Vec<_> = visible
+                    .filter(|entry| !entry.file_type().is_ok_and(|kind| kind.is_dir()))
+                    .map(|entry| entry.path())
+                    .filter(|file| has_extension(file, &HTML))
+                    .collect();
+                if files.is_empty() {
+                    terminal.warn(format_args!("{} has no HTML files", path.display()));
+                }
+                files.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
+                inputs.extend(files.into_iter().map(Input::File));
+            }
+            _ => inputs.push(Input::File(path.clone())),
+        }
+    }
+    Ok(inputs)
+}
+
+impl Input {
+    async fn load(&self, agent: &Agent, terminal: Terminal) -> anyhow::Result<Loaded> {
+        let name = self.to_string();
+        let local = |bytes, location| Loaded {
+            name: self.to_string(),
+            bytes,
+            content_type: None,
+            location,
+            is_fetched: false,
+            space: Space::Public,
+        };
+        Ok(match self {
+            Self::Stdin => local(read_file("-".as_ref())?, None),
+            Self::File(path) => local(
+                read_file(path)?,
+                std::path::absolute(path).ok().and_then(|path| url::Url::from_file_path(path).ok()).map(String::from),
+            ),
+            Self::Url(url) => {
+                let (location, response) = Box::pin(agent.download(url, Space::ANY, Wanted::Text)).await?;
+                if response.cut.is_some() {
+                    terminal.warn(format_args!("{name}: only the first {} bytes could be read", response.body.len()));
+                }
+                let content_type = response.content_type().map(String::from);
+                Loaded {
+                    name,
+                    bytes: response.body,
+                    content_type,
+                    location: Some(location.to_string()),
+                    is_fetched: true,
+                    space: response.space,
+                }
+            }
+        })
+    }
+}
+
+impl fmt::Display for Input {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stdin => formatter.write_str("-"),
+            Self::File(path) => path.display().fmt(formatter),
+            Self::Url(url) => url.fmt(formatter),
+        }
+    }
+}
+
+/// Runs `work` on each input, and hands the results to `take` in the order of the inputs.
+///
+/// An input that fails is named and the rest go on. This blocks, so that `take` can write to a plain stream.
+pub(super) fn each<T: Send + 'static, F: Future<Output = anyhow::Result<T>> + Send>(
+    inputs: Vec<Input>,
+    agent: &Arc<Agent>,
+    terminal: Terminal,
+    work: impl Fn(Loaded) -> F + Send + Sync + 'static,
+    mut take: impl FnMut(T) -> anyhow::Result<()>,
+) -> anyhow::Result<Exit> {
+    let at_once = if inputs.iter().any(|input| matches!(input, Input::Url(_))) { URLS_AT_ONCE } else { FILES_AT_ONCE };
+    let work = Arc::new(work);
+    let start = |input: Input| {
+        let (agent, work, name) = (agent.clone(), work.clone(), input.to_string());
+        let task = tokio::spawn(async move { work(input.load(&agent, terminal).await?).await });
+        async move { task.await.context("an internal error").flatten().context(name) }
+    };
+    let all = async {
+        let (mut results, mut has_failed) = (stream::iter(inputs).map(start).buffered(at_once), false);
+        while let Some(result) = results.next().await {
+            match result {
+                Ok(value) => take(value)?,
+                Err(error) => {
+                    terminal.error(format_args!("{error:#}"));
+                    has_failed = true;
+                }
+            }
+        }
+        Ok(Exit::failed_if(has_failed))
+    };
+    tokio::task::block_in_place(|| tokio::runtime::Handle::current().block_on(all))
+}

@@ -1,0 +1,192 @@
+//! The crawl: it walks the reach as answers arrive, and fetches what the walk waits for.
+
+mod frontier;
+mod progress;
+mod visit;
+mod visits;
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use serde::{Deserialize, Serialize};
+use tokio::task::JoinSet;
+
+use crate::circle::{Id, Overrides, Reach, Scope};
+use crate::fetch::{Agent, Network, Slot};
+use crate::store::{StateError, Writer};
+pub use progress::{Bottleneck, Event, Progress};
+use visit::{Visited, Visitor};
+use visits::Visits;
+
+/// How often answers are made safe from a kill.
+const CHECKPOINT: Duration = Duration::from_millis(100);
+/// The most fetches under way, nearly all of them waiting for a turn. It bounds their memory.
+const MAX_FETCHES: usize = 16_384;
+/// How much of the walk is done before answers and signals are attended to again.
+const WALK_SLICE: usize = 512;
+
+/// Everything that a crawl is told.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    /// Who is in the circle.
+    pub scope: Scope,
+    /// How requests are made.
+    pub network: Network,
+    /// Stored pages older than this when the crawl starts are revalidated.
+    pub max_age: Duration,
+    /// Use only stored pages, and make no request.
+    pub offline: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            scope: Scope::default(),
+            network: Network::default(),
+            max_age: Duration::from_secs(24 * 3600),
+            offline: false,
+        }
+    }
+}
+
+pub(crate) struct Crawl<'a> {
+    writer: &'a Writer,
+    visitor: Arc<Visitor>,
+    reach: Reach,
+    visits: Visits<'a>,
+    fetches: JoinSet<Visited>,
+    urls: foldhash::HashMap<tokio::task::Id, Id>,
+    /// With a page budget, stored pages must all be counted before any of it is spent on new ones.
+    walks_first: bool,
+    began: Instant,
+}
+
+impl<'a> Crawl<'a> {
+    /// `started` is when this crawl first began, which for a resumed one was in an earlier run.
+    pub fn new(
+        writer: &'a Writer,
+        agent: Agent,
+        settings: &Settings,
+        started: SystemTime,
+        is_resumed: bool,
+    ) -> Result<Self, StateError> {
+        let mut reach = Reach::new(&settings.scope, Overrides::read(&writer.folder)?);
+        let mut visits = Visits::new(&writer.store, settings, started);
+        let walks_first = settings.scope.max_pages.is_some();
+        // The stored frontier keeps the network busy while the walk catches up with what is stored.
+        let mut head_start = if is_resumed && !walks_first { MAX_FETCHES } else { 0 };
+        writer.drain_frontier(|queued| {
+            if head_start > 0 && !writer.store.contains(&queued.url) {
+                visits.queue_early(reach.number(&queued.url), &queued);
+                head_start -= 1;
+            }
+        });
+        let visitor = Arc::new(Visitor::new(agent, writer.store.clone(), settings));
+        Ok(Self {
+            writer,
+            visitor,
+            reach,
+            visits,
+            fetches: JoinSet::new(),
+            urls: Default::default(),
+            walks_first,
+            began: Instant::now(),
+        })
+    }
+
+    /// Crawls until nothing is left, or until `stop` is ready. Returns whether it finished.
+    pub async fn run(
+        &mut self,
+        observe: &mut impl FnMut(Event),
+        stop: impl Future<Output = ()>,
+    ) -> Result<bool, StateError> {
+        let (mut stop, mut checkpoints) = (pin!(stop), tokio::time::interval(CHECKPOINT));
+        checkpoints.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+        let mut spare = None;
+        let is_finished = loop {
+            self.reach.advance(&mut self.visits, WALK_SLICE);
+            let may_fetch = !(self.reach.has_work() && self.walks_first);
+            if may_fetch {
+                self.start_fetches(spare.take());
+            }
+            if !self.reach.has_work() && self.visits.frontier.is_empty() {
+                break true;
+            }
+            let wants_slot = may_fetch && self.fetches.len() < MAX_FETCHES && self.visits.frontier.may_have_ready();
+            let mut slot = self.visitor.agent.slot();
+            tokio::select! {
+                biased;
+                () = &mut stop => break false,
+                _ = checkpoints.tick() => self.checkpoint(observe)?,
+                Some(first) = self.fetches.join_next_with_id() => {
+                    self.complete(first, observe);
+                    while let Some(next) = self.fetches.try_join_next_with_id() {
+                        self.complete(next, observe);
+                    }
+                }
+                () = slot.fill(), if wants_slot => spare = Some(slot),
+                () = tokio::task::yield_now(), if self.reach.has_work() => {}
+            }
+        };
+        // A fetch stores its answer without yielding, so cancelling loses none that has arrived.
+        self.fetches.shutdown().await;
+        self.checkpoint(observe).map(|()| is_finished)
+    }
+
+    fn start_fetches(&mut self, mut spare: Option<Slot>) {
+        while self.fetches.len() < MAX_FETCHES && self.visits.frontier.may_have_ready() {
+            let Some(slot) = spare.take().or_else(|| self.visitor.agent.slot().try_fill()) else { return };
+            let Some(id) = self.visits.frontier.claim(&self.reach.urls) else { return };
+            match self.visits.begin(id) {
+                Some(need) => {
+                    let (visitor, url) = (self.visitor.clone(), self.reach.urls.address(id).clone());
+                    self.urls.insert(self.fetches.spawn(async move { visitor.visit(url, need, slot).await }).id(), id);
+                }
+                None => {
+                    self.visits.frontier.complete(self.reach.urls.address(id));
+                    self.reach.arrived(id);
+                }
+            }
+        }
+    }
+
+    fn complete(
+        &mut self,
+        joined: Result<(tokio::task::Id, Visited), tokio::task::JoinError>,
+        observe: &mut impl FnMut(Event),
+    ) {
+        let task = joined.as_ref().map_or_else(|error| error.id(), |(task, _)| *task);
+        let Some(id) = self.urls.remove(&task) else { return };
+        let url = self.reach.urls.address(id);
+        let visited = joined.map_or_else(|_| self.visitor.give_up(url), |(_, visited)| visited);
+        observe(Event::Visited { url, failure: visited.failure.as_ref() });
+        self.visits.frontier.complete(url);
+        self.visits.end(id, &visited);
+        self.reach.arrived(id);
+    }
+
+    fn checkpoint(&mut self, observe: &mut impl FnMut(Event)) -> Result<(), StateError> {
+        self.writer.checkpoint(self.visits.take_queued(&self.reach.urls))?;
+        observe(Event::Progress(&self.progress()));
+        Ok(())
+    }
+
+    pub fn progress(&self) -> Progress {
+        let bottleneck = self.visits.frontier.busiest_hosts().map(|(id, pages)| {
+            let host = self.reach.urls.address(id).host();
+            Bottleneck {
+                host: host.into(),
+                pages,
+                time: self.visitor.agent.interval(host).saturating_mul(pages as u32),
+            }
+        });
+        Progress {
+            people: self.reach.people(),
+            queued: self.visits.frontier.len(),
+            elapsed: self.began.elapsed(),
+            bottleneck: bottleneck.max_by_key(|bottleneck| (bottleneck.time, bottleneck.pages)),
+            ..self.visits.progress()
+        }
+    }
+}

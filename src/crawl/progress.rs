@@ -1,0 +1,68 @@
+//! What a crawl tells whoever runs it.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::address::Address;
+use crate::fetch::{Failure, Status};
+
+/// News from a running crawl.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// Something that the user should know, such as a repair to the state.
+    Notice(&'a str),
+    /// A URL was asked for.
+    Visited {
+        /// The URL.
+        url: &'a Address,
+        /// Why it could not be read, if so.
+        failure: Option<&'a Failure>,
+    },
+    /// The counts so far, about ten times a second.
+    Progress(&'a Progress),
+}
+
+/// The counts of one run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Progress {
+    /// URLs that were asked for.
+    pub fetched: usize,
+    /// URLs that were taken from the state.
+    pub reused: usize,
+    /// URLs that could not be had now, and whose stored copy was kept.
+    pub kept: usize,
+    /// URLs that wait or are being fetched.
+    pub queued: usize,
+    /// How many of those are wanted only to check a claim.
+    pub queued_checks: usize,
+    /// URLs left out because the page budget was spent.
+    pub over_budget: usize,
+    /// People so far. Until the crawl ends, this is an estimate.
+    pub people: usize,
+    /// How many URLs failed, by status and cause.
+    pub failures: BTreeMap<Status, BTreeMap<String, usize>>,
+    /// The host that politeness will need longest for.
+    pub bottleneck: Option<Bottleneck>,
+    /// How long the run has taken.
+    pub elapsed: Duration,
+}
+
+/// A host with pages in line.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Bottleneck {
+    /// Its name.
+    pub host: String,
+    /// How many of its pages wait or are being fetched.
+    pub pages: usize,
+    /// How long they will take at its pace.
+    pub time: Duration,
+}
+
+impl Progress {
+    pub(crate) fn count(&mut self, failure: &Failure) {
+        *self.failures.entry(failure.status).or_default().entry(failure.cause.clone()).or_default() += 1;
+    }
+}

@@ -1,0 +1,89 @@
+//! A small built-in web of invented people, for trying things without a network.
+
+use std::io;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use axum::http::{StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+use include_dir::{Dir, include_dir};
+
+use crate::{Network, Scope, Settings};
+
+/// A folder for each host. `NAME.redirect` holds the URL that `NAME` has moved to.
+static SITES: Dir = include_dir!("$CARGO_MANIFEST_DIR/seeds/demo");
+const SEED: &str = "http://ada.example/";
+const SHOP: &str = "http://guitars.example/model-12";
+
+/// A proxy on loopback that answers for every host itself. It stops when dropped.
+pub struct Web {
+    address: SocketAddr,
+    server: tokio::task::AbortHandle,
+}
+
+impl Web {
+    /// Starts serving on a free port.
+    pub async fn start() -> io::Result<Self> {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
+        let address = listener.local_addr()?;
+        let server =
+            tokio::spawn(axum::serve(listener, axum::Router::new().fallback(answer)).into_future()).abort_handle();
+        Ok(Self { address, server })
+    }
+
+    /// Network settings that lead to this web. They are still paced, but ten times as fast as by default.
+    pub fn network(&self) -> Network {
+        Network {
+            proxy: Some(format!("http://{}", self.address)),
+            delay: Duration::from_millis(100),
+            retries: 0,
+            ..Network::default()
+        }
+    }
+
+    /// Settings that crawl this web.
+    pub fn settings(&self) -> Settings {
+        let urls = |url: &str| url.parse().into_iter().collect();
+        Settings {
+            scope: Scope { seeds: urls(SEED), read: urls(SHOP), ..Scope::default() },
+            network: self.network(),
+            ..Settings::default()
+        }
+    }
+
+    /// Whether these are the settings of a crawl of the demo web, whose port will have changed since.
+    pub(crate) fn made(settings: &Settings) -> bool {
+        let is_only = |urls: &[crate::Address], only| matches!(urls, [url] if url.as_str() == only);
+        is_only(&settings.scope.seeds, SEED) && is_only(&settings.scope.read, SHOP)
+    }
+}
+
+impl Drop for Web {
+    fn drop(&mut self) {
+        self.server.abort();
+    }
+}
+
+async fn answer(uri: Uri) -> Response {
+    let path = format!("{}{}", uri.host().unwrap_or_default(), uri.path());
+    let name = if path.ends_with('/') { path + "index" } else { path };
+    let Some(file) =
+        ["", ".html", ".redirect"].iter().find_map(|extension| SITES.get_file(format!("{name}{extension}")))
+    else {
+        return StatusCode::NOT_FOUND.into_response();
+    };
+    let content_type = match file.path().extension().and_then(|extension| extension.to_str()) {
+        Some("redirect") => {
+            return (
+                StatusCode::MOVED_PERMANENTLY,
+                [(header::LOCATION, file.contents_utf8().unwrap_or_default().trim())],
+            )
+                .into_response();
+        }
+        Some("html") => "text/html; charset=utf-8",
+        Some("json") => "application/json",
+        Some("txt") => "text/plain",
+        _ => "application/xml",
+    };
+    ([(header::CONTENT_TYPE, content_type)], file.contents()).into_response()
+}

@@ -1,0 +1,127 @@
+//! What is stored for one URL, and how a response becomes that.
+
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use crate::address::{Address, Space};
+use crate::fetch::{Failure, Response, Status, Validators, Wanted};
+use crate::html::Document;
+use crate::mf2::Microformats;
+use crate::page::{Directives, EXTRACTOR_VERSION, List, Page, Reading};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub fetched: SystemTime,
+    /// Where the answer came from, which is the floor for all that it leads to.
+    pub space: Space,
+    pub extractor: u16,
+    /// What the record can answer for.
+    pub reading: Reading,
+    pub validators: Validators,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Outcome {
+    Page(Box<Page>),
+    List(List),
+    Redirect(Address),
+    Failed(Failure),
+    /// It redirects to someone who is to be forgotten.
+    Forgotten,
+}
+
+impl Reading {
+    pub(crate) fn wanted(self) -> Wanted {
+        if self.contains(Self::LIST) { Wanted::Text } else { Wanted::Html }
+    }
+}
+
+impl Record {
+    pub fn new(outcome: Outcome, space: Space) -> Self {
+        let (fetched, validators) = (SystemTime::now(), Validators::default());
+        Self { fetched, space, extractor: EXTRACTOR_VERSION, reading: Reading::all(), validators, outcome }
+    }
+
+    pub fn of_failure(failure: Failure) -> Self {
+        let space = failure.space;
+        Self::new(Outcome::Failed(failure), space)
+    }
+
+    /// Reads a response. `glean` gives a page's statements in the syntaxes other than microformats.
+    pub fn of_response(
+        url: &Address,
+        response: &Response,
+        reading: Reading,
+        glean: impl FnOnce(&Microformats) -> String,
+    ) -> Self {
+        let record = |outcome| Self::new(outcome, response.space);
+        let challenge = || record(Outcome::Failed(Failure::unreachable("a bot filter's challenge")));
+        let not_html = |reading| Self { reading, ..record(Outcome::Failed(Failure::not_html())) };
+        let read = |outcome, reading| {
+            // A cut body is not the one that the validators stand for.
+            let validators = if response.cut.is_none() { response.validators() } else { Validators::default() };
+            Self { reading, validators, ..record(outcome) }
+        };
+        if let Some(target) = response.redirect(url) {
+            return record(target.map_or_else(Outcome::Failed, Outcome::Redirect));
+        } else if response.is_challenge() {
+            return challenge();
+        } else if !response.is_success() {
+            return record(Outcome::Failed(Failure::of_http(response.status)));
+        } else if !reading.wanted().includes(response.content_type()) {
+            let is_text = Wanted::Text.includes(response.content_type());
+            return not_html(if is_text { !Reading::LIST } else { Reading::all() });
+        }
+        let text = response.text();
+        if let Some(list) = List::read(&text, url) {
+            return read(Outcome::List(list), Reading::all());
+        } else if !Wanted::Html.includes(response.content_type()) {
+            return not_html(Reading::all());
+        }
+
+        let document = Document::parse(&text);
+        let microformats = Microformats::parse(&document, Some(url.as_str()));
+        let robots_headers =
+            response.headers.get_all("x-robots-tag").into_iter().filter_map(|value| value.to_str().ok());
+        let directives = Directives::read(&microformats, url, robots_headers);
+        if directives.is_challenge {
+            return challenge();
+        } else if let Some(target) = directives.refresh {
+            return record(Outcome::Redirect(target));
+        }
+        let mut page = Page::read(&microformats, Some(url), reading);
+        let mut reading = reading | Reading::LIST;
+        if page.looks_like_roll(url) {
+            reading |= Reading::ROLL;
+        }
+        (page.partial, page.statements) = (response.cut.is_some(), glean(&microformats));
+        page.obey(&directives);
+        read(Outcome::Page(page.into()), reading)
+    }
+
+    pub fn page(&self) -> Option<&Page> {
+        if let Outcome::Page(page) = &self.outcome { Some(page) } else { None }
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        if let Outcome::Failed(failure) = &self.outcome { Some(failure) } else { None }
+    }
+
+    pub fn has_failed(&self, status: Status) -> bool {
+        self.failure().is_some_and(|failure| failure.status == status)
+    }
+
+    /// Whether it was refused for a link from further out than one with this floor.
+    pub fn was_refused_needlessly(&self, floor: Space) -> bool {
+        self.has_failed(Status::Refused) && floor <= self.space
+    }
+
+    /// Whether this says only that the page could not be had just now, and so must not replace `old`.
+    pub fn is_outage_after(&self, old: &Self) -> bool {
+        let no_answer = |record: &Self| record.has_failed(Status::Unreachable) || record.has_failed(Status::Refused);
+        let is_partial = |record: &Self| record.page().map(|page| page.partial);
+        no_answer(self) && !no_answer(old) || is_partial(self) == Some(true) && is_partial(old) == Some(false)
+    }
+}
