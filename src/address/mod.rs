@@ -189,7 +189,7 @@ pub(crate) fn stem(segment: &str) -> &str {
             .iter()
             .any(|known| extension.eq_ignore_ascii_case(known))
     };
-    segment.rsplit_once('.').filter(|(_, extension)| is_page(extension)).map_or(segment, |(stem, _)| stem)
+    segment.rsplit_once(['.']).filter(|(_, extension)| is_page(extension)).map_or(segment, |(stem, _)| stem)
 }
 
 impl fmt::Display for Address {

@@ -2,11 +2,12 @@
 
 use std::fmt;
 use std::io::Read;
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, bail};
-use futures_util::{StreamExt, stream};
+use anyhow::{Context, anyhow, bail};
+use futures_util::{FutureExt, StreamExt, stream};
 
 use super::terminal::Terminal;
 use super::{Exit, usage};
@@ -14,8 +15,6 @@ use crate::address::{Address, Space};
 use crate::fetch::{Agent, Wanted};
 
 const MAX_FILE: u64 = 64 << 20;
-/// How many inputs are under way at once. URLs mostly wait, so more of them are.
-const FILES_AT_ONCE: usize = 64;
 const URLS_AT_ONCE: usize = 1024;
 
 pub(super) enum Input {
@@ -29,9 +28,8 @@ pub(super) struct Loaded {
     pub name: String,
     pub bytes: Vec<u8>,
     pub content_type: Option<String>,
-    /// Where it was fetched from in the end, or its `file:` URL.
-    pub location: Option<String>,
-    pub is_fetched: bool,
+    /// Where it was fetched from in the end, if it was fetched.
+    pub url: Option<Address>,
     /// The least public space that it may lead to.
     pub space: Space,
 }
@@ -110,34 +108,17 @@ pub(super) fn expand(arguments: &[PathBuf], terminal: Terminal) -> anyhow::Resul
 impl Input {
     async fn load(&self, agent: &Agent, terminal: Terminal) -> anyhow::Result<Loaded> {
         let name = self.to_string();
-        let local = |bytes, location| Loaded {
-            name: self.to_string(),
-            bytes,
-            content_type: None,
-            location,
-            is_fetched: false,
-            space: Space::Public,
-        };
+        let local = |bytes, name| Loaded { name, bytes, content_type: None, url: None, space: Space::Public };
         Ok(match self {
-            Self::Stdin => local(read_file("-".as_ref())?, None),
-            Self::File(path) => local(
-                read_file(path)?,
-                std::path::absolute(path).ok().and_then(|path| url::Url::from_file_path(path).ok()).map(String::from),
-            ),
+            Self::Stdin => local(read_file("-".as_ref())?, name),
+            Self::File(path) => local(read_file(path)?, name),
             Self::Url(url) => {
                 let (location, response) = Box::pin(agent.download(url, Space::ANY, Wanted::Text)).await?;
                 if response.cut.is_some() {
                     terminal.warn(format_args!("{name}: only the first {} bytes could be read", response.body.len()));
                 }
                 let content_type = response.content_type().map(String::from);
-                Loaded {
-                    name,
-                    bytes: response.body,
-                    content_type,
-                    location: Some(location.to_string()),
-                    is_fetched: true,
-                    space: response.space,
-                }
+                Loaded { name, bytes: response.body, content_type, url: Some(location), space: response.space }
             }
         })
     }
@@ -163,21 +144,36 @@ pub(super) fn each<T: Send + 'static, F: Future<Output = anyhow::Result<T>> + Se
     work: impl Fn(Loaded) -> F + Send + Sync + 'static,
     mut take: impl FnMut(T) -> anyhow::Result<()>,
 ) -> anyhow::Result<Exit> {
-    let at_once = if inputs.iter().any(|input| matches!(input, Input::Url(_))) { URLS_AT_ONCE } else { FILES_AT_ONCE };
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    // URLs mostly wait, so many are under way. Files go in batches, since a task costs as much as a small one does.
+    let (batch, at_once) = match inputs.iter().any(|input| matches!(input, Input::Url(_))) {
+        true => (1, URLS_AT_ONCE),
+        false => ((inputs.len() / (64 * cores)).clamp(1, 32), 8 * cores),
+    };
     let work = Arc::new(work);
-    let start = |input: Input| {
-        let (agent, work, name) = (agent.clone(), work.clone(), input.to_string());
-        let task = tokio::spawn(async move { work(input.load(&agent, terminal).await?).await });
-        async move { task.await.context("an internal error").flatten().context(name) }
+    let start = |batch: Vec<Input>| {
+        let (agent, work) = (agent.clone(), work.clone());
+        tokio::spawn(async move {
+            let mut results = Vec::with_capacity(batch.len());
+            for input in batch {
+                let attempt =
+                    AssertUnwindSafe(async { work(input.load(&agent, terminal).await?).await }).catch_unwind();
+                let result = attempt.await.unwrap_or_else(|_| Err(anyhow!("an internal error")));
+                results.push(result.with_context(|| input.to_string()));
+            }
+            results
+        })
     };
     let all = async {
-        let (mut results, mut has_failed) = (stream::iter(inputs).map(start).buffered(at_once), false);
-        while let Some(result) = results.next().await {
-            match result {
-                Ok(value) => take(value)?,
-                Err(error) => {
-                    terminal.error(format_args!("{error:#}"));
-                    has_failed = true;
+        let (mut batches, mut has_failed) = (stream::iter(inputs).chunks(batch).map(start).buffered(at_once), false);
+        while let Some(results) = batches.next().await {
+            for result in results? {
+                match result {
+                    Ok(value) => take(value)?,
+                    Err(error) => {
+                        terminal.error(format_args!("{error:#}"));
+                        has_failed = true;
+                    }
                 }
             }
         }

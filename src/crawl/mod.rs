@@ -23,6 +23,8 @@ use visits::Visits;
 const CHECKPOINT: Duration = Duration::from_millis(100);
 /// The most fetches under way, nearly all of them waiting for a turn. It bounds their memory.
 const MAX_FETCHES: usize = 16_384;
+/// With this many under way, answers are taken a timer tick at a time, which saves waking a thread for each.
+const BUSY: usize = 32;
 /// How much of the walk is done before answers and signals are attended to again.
 const WALK_SLICE: usize = 512;
 
@@ -121,6 +123,9 @@ impl<'a> Crawl<'a> {
                 _ = checkpoints.tick() => self.checkpoint(observe)?,
                 Some(first) = self.fetches.join_next_with_id() => {
                     self.complete(first, observe);
+                    if self.fetches.len() >= BUSY {
+                        tokio::time::sleep(Duration::from_micros(100)).await;
+                    }
                     while let Some(next) = self.fetches.try_join_next_with_id() {
                         self.complete(next, observe);
                     }

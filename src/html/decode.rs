@@ -16,6 +16,8 @@ const DECLARATION_WINDOW: usize = 4096;
 pub fn decode<'a>(bytes: &'a [u8], content_type: Option<&str>) -> Cow<'a, str> {
     let encoding = content_type
         .and_then(|header| label_after(header.as_bytes(), b"charset"))
+        // Text that needs no decoding need not be searched for a declaration.
+        .or_else(|| (Encoding::iso_2022_jp_ascii_valid_up_to(bytes) == bytes.len()).then_some(UTF_8))
         // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
         .or_else(|| declared(bytes).map(Encoding::output_encoding))
         .unwrap_or_else(|| guess(bytes));

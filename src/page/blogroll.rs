@@ -18,7 +18,7 @@ pub(super) fn in_widgets(microformats: &Microformats, regions: &Regions, url: &A
         microformats.document().root().explore(|element| {
             let is_widget = !matches!(element.tag(), Tag::Body | Tag::Article | Tag::A)
                 && names(element).any(|name| matches!(name, "blogroll" | "BlogList"));
-            if is_widget {
+            if is_widget && !lists_own_profiles(element) {
                 found.extend(outside_links(microformats, regions, url, element));
             }
             !is_widget
@@ -47,6 +47,12 @@ pub(super) fn in_content(microformats: &Microformats, regions: &Regions, url: &A
         found.retain(|(link, _)| entry_of(*link).is_none());
     }
     one_per_place(microformats, found)
+}
+
+/// WordPress has one widget for every list of links, and people also use it for their accounts elsewhere.
+fn lists_own_profiles(widget: Element) -> bool {
+    let links = || widget.descendants().filter(|element| element.tag() == Tag::A);
+    2 * links().filter(|link| link.has_rel("me")).count() > links().count()
 }
 
 fn names(element: Element<'_>) -> impl Iterator<Item = &str> {

@@ -198,6 +198,10 @@ fn value<'a>(
 ) -> Option<String> {
     let text = microformats.readable(item, property);
     let value = match field {
+        // An element with no link and no text resolves to the page itself.
+        Field::Photo | Field::Logo | Field::Sound if microformats.base().is_some_and(|base| base.as_str() == text) => {
+            return None;
+        }
         Field::Photo | Field::Logo | Field::Url | Field::Sound => {
             Address::resolve(microformats.base(), &text)?.to_string()
         }

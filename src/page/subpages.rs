@@ -9,6 +9,7 @@ use crate::mf2::Microformats;
 const MAX_SUBPAGES: usize = 6;
 /// Longer link texts and path segments are titles of posts.
 const MAX_LABEL: usize = 48;
+const MAX_WORDS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, Eq, Ord)]
 enum Topic {
@@ -58,7 +59,7 @@ fn is_filler(word: &str) -> bool {
 
 /// `phrase` is scratch space, since this runs for every link on a page.
 fn topic(label: &str, phrase: &mut String) -> Option<Topic> {
-    if label.len() > MAX_LABEL {
+    if label.len() > MAX_LABEL || label.bytes().filter(|&byte| byte == b' ').count() > MAX_WORDS {
         return None;
     }
     phrase.clear();
@@ -77,7 +78,7 @@ fn topic(label: &str, phrase: &mut String) -> Option<Topic> {
             phrase.push(' ');
             words += 1;
         }
-        if words > 3 {
+        if words > MAX_WORDS {
             return None;
         }
     }
@@ -88,8 +89,10 @@ fn topic(label: &str, phrase: &mut String) -> Option<Topic> {
 
 fn topic_of_path(href: &str, phrase: &mut String) -> Option<Topic> {
     let path = &href[..memchr::memchr2(b'?', b'#', href.as_bytes()).unwrap_or(href.len())];
-    let last = path.rsplit('/').map(stem).find(|&segment| !segment.is_empty() && segment != "index")?;
-    topic(&percent_encoding::percent_decode_str(last).decode_utf8_lossy(), phrase)
+    let last = path.rsplit(['/']).map(stem).find(|&segment| !segment.is_empty() && segment != "index")?;
+    // Dates and numbers are the commonest ends of a path.
+    last.starts_with(|c: char| !c.is_ascii_digit())
+        .then(|| topic(&percent_encoding::percent_decode_str(last).decode_utf8_lossy(), phrase))?
 }
 
 pub(super) fn is_named_roll(path: &str, title: &str) -> bool {
@@ -98,14 +101,25 @@ pub(super) fn is_named_roll(path: &str, title: &str) -> bool {
         || title.split(['|', '-', '–', '—', '·', ':']).any(|part| topic(part, phrase) == Some(Topic::Roll))
 }
 
+/// Rules most links out before their words are looked at, which costs more than parsing them did.
+fn may_be_on(host: &str, href: &str) -> bool {
+    let absolute = ["https://", "http://", "//"].iter().find_map(|start| href.strip_prefix(start));
+    match absolute.map(|rest| rest.strip_prefix("www.").unwrap_or(rest)) {
+        Some(rest) => {
+            rest.get(..host.len()).is_none_or(|start| start.eq_ignore_ascii_case(host)) || host.contains("xn--")
+        }
+        None => !href.starts_with('#'),
+    }
+}
+
 pub(super) fn find(microformats: &Microformats, regions: &Regions, url: &Address) -> Vec<Subpage> {
     let mut found: Vec<Subpage> = Vec::new();
     if url.is_on_platform() {
         return found;
     }
-    let phrase = &mut String::new();
+    let (host, phrase) = (url.host().trim_start_matches("www."), &mut String::new());
     for link in microformats.document().elements().filter(|element| element.tag() == Tag::A) {
-        let Some(href) = link.attribute("href").filter(|href| !href.starts_with('#')) else { continue };
+        let Some(href) = link.attribute("href").filter(|href| may_be_on(host, href)) else { continue };
         let by_text = (link.size() <= 16).then(|| topic(link.text().trim(), phrase)).flatten();
         let Some(topic) = topic_of_path(href, phrase).max(by_text) else { continue };
         let is_archive =

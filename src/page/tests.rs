@@ -93,6 +93,49 @@ fn a_blogroll_gives_one_link_for_each_site_or_profile() {
 }
 
 #[test]
+fn a_widget_of_ones_own_profiles_is_no_blogroll() {
+    let page = read(
+        "<ul class=blogroll><a rel=me href=//a.example></a><a rel=me href=//b.example></a><a href=//c.example></a>",
+    );
+    assert_eq!(page.links, []);
+}
+
+fn saved(path: &str) -> String {
+    let bytes = std::fs::read(format!("{}/{path}", std::env::var("XFN_CRAWL_DATA").unwrap())).unwrap();
+    crate::html::decode(&bytes, None).into_owned()
+}
+
+#[test]
+#[ignore = "needs XFN_CRAWL_DATA"]
+fn saved_lists_give_the_entries_that_they_hold() {
+    for line in saved("feeds/INDEX.tsv").lines() {
+        let file = line.split('\t').next().unwrap();
+        let read = || (saved(&format!("feeds/{file}")), List::read(&saved(&format!("feeds/{file}")), &ada()).unwrap());
+        match file.split('/').next().unwrap() {
+            "opml" => assert_eq!(read().1.entries_of(&ada()).len(), read().0.matches("xmlUrl=").count(), "{file}"),
+            "foaf" => assert_eq!(read().1.entries_of(&ada()).len(), read().0.matches("<foaf:knows").count(), "{file}"),
+            "rss" | "atom" | "jsonfeed" => {
+                let (text, feed) = (read().0, Feed::read(&read().0, &ada()).unwrap());
+                let entries = ["<item>", "<entry>", "<entry ", "\"id\""].map(|mark| text.matches(mark).count());
+                assert!(
+                    !feed.title.is_empty() && feed.site.is_some() && entries.contains(&feed.entries.len()),
+                    "{file}"
+                );
+                assert!(feed.entries.iter().any(|post| post.published.is_some() && !post.title.is_empty()), "{file}");
+            }
+            _ => {}
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs XFN_CRAWL_DATA"]
+fn a_saved_linkblog_is_no_blogroll() {
+    let page = Page::from_html(&saved("pages/xray--adactio-links.html"), Some(&"adactio.com/links".parse().unwrap()));
+    assert_eq!(targets(&page.roll), [""; 0]);
+}
+
+#[test]
 fn a_bluesky_handle_claims_its_domain() {
     let claims = |handle| {
         let html = format!("<noscript><p id=bsky_handle>{handle}</p></noscript>");

@@ -59,8 +59,8 @@ impl Extract {
 fn json_line(page: &Loaded, base: Option<&str>, terminal: Terminal) -> anyhow::Result<Vec<u8>> {
     let text = page.text();
     let document = Document::parse(&text);
-    let microformats = Microformats::parse(&document, base.or(page.location.as_deref().filter(|_| page.is_fetched)));
-    let mut line = Vec::with_capacity(text.len() / 8);
+    let microformats = Microformats::parse(&document, base.or(page.url.as_ref().map(crate::Address::as_str)));
+    let mut line = Vec::with_capacity(1024 + text.len() / 8);
     serde_json::to_writer(&mut line, &microformats)?;
     line.push(b'\n');
     if microformats.is_cut_off() {

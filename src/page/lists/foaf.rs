@@ -50,10 +50,9 @@ fn text(term: &Term) -> Option<&str> {
 /// `None` if the text holds no FOAF.
 pub(super) fn sections(source: &str, url: &Address, xml_root: Option<&str>) -> Option<Vec<Section>> {
     let (format, source) = match xml_root {
-        _ if !source.contains(FOAF) => return None,
         Some("RDF" | "Person" | "PersonalProfileDocument") => (RdfFormat::RdfXml, xml::repair(source).ok()?),
-        Some(_) => return None,
-        None => (RdfFormat::Turtle, source.into()),
+        None if source.contains(FOAF) => (RdfFormat::Turtle, source.into()),
+        _ => return None,
     };
     let parser = RdfParser::from_format(format).lenient();
     let quads = parser.clone().with_base_iri(url.as_str()).unwrap_or(parser).for_slice(source.as_bytes());

@@ -1,0 +1,105 @@
+//! What the benchmarks share. Everything that is measured runs as a process of its own, peers and baselines too.
+#![allow(dead_code, reason = "each benchmark uses a part")]
+
+pub mod pages;
+pub mod peers;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+/// The baselines get the allocator that the product has.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Cost {
+    /// User and system time, in seconds.
+    pub cpu: f64,
+    pub wall: f64,
+    pub peak_mib: f64,
+}
+
+pub fn product() -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_xfn-crawl"));
+    for name in ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY", "no_proxy", "NO_PROXY"] {
+        command.env_remove(name);
+    }
+    command
+}
+
+/// This benchmark again, to play a baseline.
+pub fn baseline(name: &str) -> Command {
+    let mut command = Command::new(std::env::current_exe().unwrap());
+    command.env("BASELINE", name);
+    command
+}
+
+/// The baseline that this process is to play, and its arguments.
+pub fn role() -> Option<(String, Vec<String>)> {
+    Some((std::env::var("BASELINE").ok()?, std::env::args().skip(1).collect()))
+}
+
+pub fn has_flag(flag: &str) -> bool {
+    std::env::args().any(|argument| argument == flag)
+}
+
+pub fn shared_pages() -> Option<PathBuf> {
+    let folder = std::env::var_os("XFN_CRAWL_DATA").map(|data| Path::new(&data).join("pages"));
+    folder.or_else(|| {
+        println!("XFN_CRAWL_DATA is not set, so the saved real pages are left out.");
+        None
+    })
+}
+
+pub fn html_files(folder: impl AsRef<Path>) -> Vec<PathBuf> {
+    let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    files.filter(|file| file.extension().is_some_and(|extension| extension == "html")).collect()
+}
+
+pub fn megabytes(folder: &Path) -> f64 {
+    html_files(folder).iter().map(|file| file.metadata().unwrap().len() as f64 / 1e6).sum()
+}
+
+/// Runs a command to its end, with its output thrown away.
+pub fn measure(command: &mut Command) -> Cost {
+    let began = Instant::now();
+    let id = command.stdout(Stdio::null()).spawn().unwrap().id();
+    // SAFETY: all zeros is a valid `rusage`, and both pointers outlive the call.
+    let (status, usage) = unsafe {
+        let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
+        libc::wait4(id as libc::pid_t, &mut status, 0, &mut usage);
+        (status, usage)
+    };
+    assert_eq!(status, 0, "{:?} failed", command.get_program());
+    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+    Cost {
+        cpu: seconds(usage.ru_utime) + seconds(usage.ru_stime),
+        wall: began.elapsed().as_secs_f64(),
+        peak_mib: usage.ru_maxrss as f64 / 1024.0,
+    }
+}
+
+/// The run with the median CPU time.
+pub fn median(runs: usize, mut run: impl FnMut() -> Cost) -> Cost {
+    let mut costs: Vec<Cost> = (0..runs).map(|_| run()).collect();
+    costs.sort_by(|one, other| one.cpu.total_cmp(&other.cpu));
+    costs[runs / 2]
+}
+
+/// Serves `router` on loopback until the process ends, and gives its URL.
+pub fn serve(router: axum::Router) -> String {
+    let runtime = Box::leak(Box::new(
+        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap(),
+    ));
+    let listener = runtime.block_on(async {
+        let socket = tokio::net::TcpSocket::new_v4()?;
+        socket.bind(([127, 0, 0, 1], 0).into())?;
+        socket.listen(4096)
+    });
+    let listener = listener.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    rlimit::increase_nofile_limit(65_536).unwrap();
+    runtime.spawn(axum::serve(listener, router).into_future());
+    url
+}
