@@ -3,7 +3,6 @@
 mod support;
 
 use std::collections::{HashSet, VecDeque};
-use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Child, Command};
 
@@ -14,6 +13,7 @@ const IN_FLIGHT: usize = 64;
 
 fn main() {
     if let Some((name, arguments)) = role() {
+        #[expect(deprecated, reason = "it is the provider that the product uses")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let runtime = tokio::runtime::Runtime::new().unwrap();
         let pages = match &*name {
@@ -78,7 +78,7 @@ fn start_nginx(folder: &Path) -> (String, Server) {
         let top = format!("{}<ul>{links}</ul>", pages::card(&format!("/p{person}.html"), &format!("Person {person}")));
         std::fs::write(folder.join(format!("p{person}.html")), pages::home(person as u64, 30_000, &top)).unwrap();
     }
-    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let address = free_port();
     let root = folder.display();
     let temporary: String =
         ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|kind| format!("{kind}_temp_path {root};")).concat();
@@ -94,9 +94,7 @@ fn start_nginx(folder: &Path) -> (String, Server) {
         .spawn()
         .expect("nginx is not installed");
     let server = Server(nginx);
-    assert!((0..500).any(|_| {
-        TcpStream::connect(address).inspect_err(|_| std::thread::sleep(std::time::Duration::from_millis(10))).is_ok()
-    }));
+    await_listener(&address);
     (format!("http://{address}/p0.html"), server)
 }
 
@@ -120,4 +118,13 @@ async fn bare_loop(seed: &str) -> usize {
         let Some(links) = tasks.join_next().await else { return seen.len() };
         queue.extend(links.unwrap().into_iter().filter(|link| seen.insert(link.clone())));
     }
+}
+
+/// It follows every link and not only friends', so it is told to leave the other ones alone.
+#[cfg(feature = "sweep")]
+async fn spider_links(seed: &str) -> usize {
+    let mut website = spider::website::Website::new(seed);
+    website.with_respect_robots_txt(false).with_concurrency_limit(Some(IN_FLIGHT)).with_depth(0);
+    website.with_blacklist_url(Some(vec!["/2026/".into(), "/section-".into()])).crawl_raw().await;
+    website.get_links().len()
 }

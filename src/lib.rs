@@ -19,7 +19,7 @@
 //! # Ok(()) }
 //! ```
 #![warn(missing_docs)]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 // Each module uses only those above it.
 mod address;
@@ -42,12 +42,19 @@ mod circle;
 
 mod rdf;
 
+mod glean;
+mod scrape;
+mod warc;
+
 mod crawl;
 mod export;
 
+mod query;
 mod state;
 
 pub mod demo;
+mod proxy;
+mod serve;
 
 #[doc(hidden)]
 pub mod cli;
@@ -57,6 +64,7 @@ pub use circle::{Circle, Claim, Kind, Person, Profile, Scope, Selection, Tie, Ve
 pub use crawl::{Bottleneck, Event, Progress, Settings};
 pub use export::Format;
 pub use fetch::{BadNetwork, Failure, Network, Status};
+pub use glean::Syntax;
 pub use page::{Card, Field, Ties};
 pub use rdf::Audience;
 pub use state::{Change, ChangeKind, CrawlError, Report, State, Summary};

@@ -49,6 +49,17 @@ pub(crate) fn root_name(text: &str) -> Option<&str> {
     }
 }
 
+/// Whether this is XML of some other kind than XHTML. A fragment of HTML has no declaration and no namespace.
+pub(crate) fn is_other_than_html(text: &str) -> bool {
+    let Some(root) = root_name(text).filter(|root| !root.eq_ignore_ascii_case("html")) else { return false };
+    let start_tag = text[root.as_ptr().addr() - text.as_ptr().addr()..].split('>').next().unwrap_or_default();
+    let declares_html = text.trim_start().get(..14).is_some_and(|start| start.eq_ignore_ascii_case("<!doctype html"));
+    !declares_html
+        && (text.trim_start().starts_with("<?xml")
+            || start_tag.contains("xmlns")
+            || !crate::html::is_element_name(root))
+}
+
 /// Cuts the text before each start tag with one of these names, outside comments and CDATA.
 pub(crate) fn split_before<'t>(text: &'t str, names: &[&str]) -> Vec<&'t str> {
     let (mut pieces, mut start, mut skip_to) = (Vec::new(), 0, 0);
@@ -137,6 +148,8 @@ pub(crate) fn repair(text: &str) -> Result<String, Unsafe> {
     }
     // A second declaration would bring entities that were not counted.
     let body = entities.expand(&text[prolog[0].len()..])?.replace("<!ENTITY", "&lt;!ENTITY");
+    // The prolog's lines stay, so that a parser's errors point to the right one.
+    let body = "\n".repeat(prolog[0].matches('\n').count()) + &body;
     check_depth(&body).map(|()| body)
 }
 

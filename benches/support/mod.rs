@@ -63,20 +63,79 @@ pub fn megabytes(folder: &Path) -> f64 {
 
 /// Runs a command to its end, with its output thrown away.
 pub fn measure(command: &mut Command) -> Cost {
+    measure_with(command, |_| 0)
+}
+
+/// `meanwhile` gets the process's id, and returns the exit status that it should have.
+#[expect(clippy::zombie_processes, reason = "wait4 reaps it, and also gives its cost")]
+pub fn measure_with(command: &mut Command, meanwhile: impl FnOnce(u32) -> i32) -> Cost {
     let began = Instant::now();
     let id = command.stdout(Stdio::null()).spawn().unwrap().id();
+    let expected = meanwhile(id);
     // SAFETY: all zeros is a valid `rusage`, and both pointers outlive the call.
     let (status, usage) = unsafe {
         let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
         libc::wait4(id as libc::pid_t, &mut status, 0, &mut usage);
         (status, usage)
     };
-    assert_eq!(status, 0, "{:?} failed", command.get_program());
+    assert_eq!(status, expected << 8, "{:?} {:?} failed", command.get_program(), command.get_args().next());
     let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
     Cost {
         cpu: seconds(usage.ru_utime) + seconds(usage.ru_stime),
         wall: began.elapsed().as_secs_f64(),
         peak_mib: usage.ru_maxrss as f64 / 1024.0,
+    }
+}
+
+pub fn signal(id: u32, signal: i32) {
+    // SAFETY: it takes no pointer.
+    unsafe { libc::kill(id as libc::pid_t, signal) };
+}
+
+pub fn free_port() -> String {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string()
+}
+
+/// Waits until something listens at `address`.
+pub fn await_listener(address: &str) {
+    let began = Instant::now();
+    while std::net::TcpStream::connect(address).is_err() {
+        assert!(began.elapsed().as_secs() < 300, "nothing listens at {address}");
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+}
+
+/// Asks for each target in turn over one connection, and gives the times in milliseconds, sorted.
+pub fn latencies(address: &str, targets: impl Iterator<Item = String>) -> Vec<f64> {
+    use std::io::{BufRead, BufReader, Read, Write};
+    let mut connection = BufReader::new(std::net::TcpStream::connect(address).unwrap());
+    let ask = |target| {
+        let began = Instant::now();
+        connection.get_mut().write_all(format!("GET {target} HTTP/1.1\r\nHost: {address}\r\n\r\n").as_bytes()).unwrap();
+        let head: Vec<String> =
+            (&mut connection).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+        assert!(head[0].contains(" 200"), "{target}: {head:?}");
+        let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok()).unwrap();
+        connection.read_exact(&mut vec![0; length]).unwrap();
+        began.elapsed().as_secs_f64() * 1000.0
+    };
+    let mut times: Vec<f64> = targets.map(ask).collect();
+    times.sort_by(f64::total_cmp);
+    times
+}
+
+/// Writes a gzipped WARC of these URLs and pages.
+pub fn write_warc(path: &Path, pages: impl Iterator<Item = (String, Vec<u8>)>) {
+    use std::io::Write;
+    let mut file = std::io::BufWriter::new(std::fs::File::create(path).unwrap());
+    for (url, page) in pages {
+        let http = "HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\n\r\n";
+        let length = http.len() + page.len();
+        let head = format!(
+            "WARC/1.1\r\nWARC-Type: response\r\nWARC-Target-URI: {url}\r\nWARC-Date: 2027-01-01T00:00:00Z\r\nContent-Length: {length}\r\n\r\n{http}"
+        );
+        let mut member = flate2::write::GzEncoder::new(&mut file, flate2::Compression::new(3));
+        member.write_all(&[head.as_bytes(), &page, b"\r\n\r\n"].concat()).and_then(|()| member.try_finish()).unwrap();
     }
 }
 

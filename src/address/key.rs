@@ -30,6 +30,16 @@ impl Address {
         }
         key
     }
+
+    /// The commonest spellings that have this one's key, best first.
+    pub(crate) fn spellings(&self) -> impl Iterator<Item = Self> {
+        let key = self.key();
+        let (path, query) = key.split_at(key.find('?').unwrap_or(key.len()));
+        let starts = ["https://", "https://www.", "http://", "http://www."].map(|start| [start, path].concat());
+        let all: Vec<String> =
+            starts.iter().flat_map(|start| ["", "/", "/index.html"].map(|end| [start, end, query].concat())).collect();
+        all.into_iter().filter_map(|url| Self::resolve(None, &url))
+    }
 }
 
 /// Whether a byte may stand unescaped in the path or query of a URI. The WHATWG rules let more through.

@@ -27,7 +27,7 @@ impl Circle {
         let mut homes = Vec::new();
         store.each(|url, record| homes.extend(is_someones_home(&url, &record).then_some(url)))?;
         homes.sort_unstable();
-        let scope = Scope { depth: u32::MAX, exclude: Vec::new(), max_pages: None, ..scope.clone() };
+        let scope = Scope { depth: u32::MAX, exclude: Vec::new(), max_pages: None, offline: true, ..scope.clone() };
         Ok(Self::draw_with(store, &scope, overrides, &homes))
     }
 

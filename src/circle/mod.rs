@@ -13,6 +13,7 @@ mod stored;
 mod trail;
 mod trust;
 mod urls;
+mod works;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -120,6 +121,11 @@ impl Circle {
             room -= usize::from(member.is_shown);
             member.is_shown
         });
+    }
+
+    /// The person at this place in [`Self::people`].
+    pub(crate) fn ranked(&self, rank: usize) -> Person<'_> {
+        Person { circle: self, index: self.order[rank] }
     }
 
     pub(crate) fn store(&self) -> &Store {

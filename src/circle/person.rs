@@ -47,7 +47,7 @@ pub struct Tie<'c> {
 
 /// What a person's own pages say, read from the state.
 pub struct Profile<'c> {
-    pub(super) person: Person<'c>,
+    pub(crate) person: Person<'c>,
     /// Those that could be read, the home page first.
     pub(crate) pages: Vec<(&'c Address, Page, Space)>,
 }

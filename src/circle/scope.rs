@@ -23,6 +23,8 @@ pub struct Scope {
     pub read: Vec<Address>,
     /// How many more pages of each member's own site are read.
     pub sweep: usize,
+    /// Use only stored pages, and make no request. Another spelling of a URL then stands in for a missing one.
+    pub offline: bool,
 }
 
 impl Default for Scope {
@@ -35,6 +37,7 @@ impl Default for Scope {
             max_pages: None,
             read: Vec::new(),
             sweep: 0,
+            offline: false,
         }
     }
 }

@@ -8,6 +8,7 @@ use crate::store::{Record, Store};
 
 pub(super) struct Stored<'a> {
     store: &'a Store,
+    offline: bool,
     exclusions: Exclusions,
     /// With `--max-pages`, how many more may be read and which have been.
     budget: Option<(usize, foldhash::HashSet<Id>)>,
@@ -17,6 +18,7 @@ impl<'a> Stored<'a> {
     pub fn new(store: &'a Store, scope: &Scope) -> Self {
         Self {
             store,
+            offline: scope.offline,
             exclusions: Exclusions::of(scope),
             budget: scope.max_pages.map(|limit| (limit, Default::default())),
         }
@@ -25,9 +27,7 @@ impl<'a> Stored<'a> {
 
 impl Source for Stored<'_> {
     fn get(&mut self, id: Id, url: &Address, need: Need, _: u32) -> Answer {
-        let record = self
-            .store
-            .get(url)
+        let record = lookup(self.store, url, self.offline)
             .filter(|record| !self.exclusions.contains(url) && !record.was_refused_needlessly(need.floor));
         let is_affordable = |_: &Record| {
             self.budget
@@ -40,6 +40,10 @@ impl Source for Stored<'_> {
     fn store(&self) -> &Store {
         self.store
     }
+}
+
+fn lookup(store: &Store, url: &Address, offline: bool) -> Option<Record> {
+    if offline { store.get_in_any_spelling(url) } else { store.get(url) }
 }
 
 /// No stored page outside the reach counts, so that an earlier and wider crawl changes nothing.
@@ -64,7 +68,7 @@ impl Seen<'_> {
 impl Lookup for Seen<'_> {
     fn get(&mut self, url: &Address, _: Need) -> Answer {
         let is_seen = self.reach.urls.find(url).is_some_and(|id| self.reach.marks[id as usize].is_seen);
-        is_seen.then(|| self.store.get(url)).flatten().map_or(Answer::Missing, Answer::Ready)
+        is_seen.then(|| lookup(self.store, url, self.reach.offline)).flatten().map_or(Answer::Missing, Answer::Ready)
     }
 
     fn swept(&self, url: &Address) -> Vec<(Address, Record)> {

@@ -7,7 +7,7 @@ use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use super::commands::{crawl, explain, export, extract, upkeep};
+use super::commands::{crawl, events, explain, export, extract, feeds, import, proxy, query, scrape, serve, upkeep};
 use crate::Network;
 
 const EXAMPLES: &str = "\
@@ -59,8 +59,22 @@ pub(super) enum Command {
     Changes(upkeep::Changes),
     /// Remove a person from the state, and never fetch their pages again
     Forget(upkeep::Forget),
+    /// Ask the circle and the stored pages a SPARQL query
+    Query(query::Query),
+    /// Show the circle's calendar, or the events on given pages
+    Events(events::Events),
+    /// Show a site's feeds and their latest entries, or the latest from the whole circle
+    Feeds(feeds::Feeds),
+    /// Show the circle in a browser, with a SPARQL endpoint and a lookup API
+    Serve(serve::Serve),
     /// Print the microformats of pages as JSON, or all that they say as RDF
     Extract(extract::Extract),
+    /// Make a table from pages with XPath expressions
+    Scrape(scrape::Scrape),
+    /// Be a browser's HTTP proxy, and store the public pages that pass
+    Proxy(proxy::Proxy),
+    /// Store the pages of web archives, for --offline and export --all
+    Import(import::Import),
     /// Print a shell's completion script
     Completions {
         /// The shell

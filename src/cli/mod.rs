@@ -40,6 +40,9 @@ impl Exit {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
+    if let Some(code) = crate::glean::grddl::xslt::serve_if_asked() {
+        return code;
+    }
     let cli = Cli::from_process();
     let terminal = Terminal::new(cli.quiet, cli.verbose);
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(16 << 20).build();
@@ -59,6 +62,6 @@ fn report(error: &anyhow::Error, terminal: Terminal) -> Exit {
     terminal.error(format_args!("{error:#}"));
     let is_usage = error.is::<Usage>()
         || error.is::<crate::BadNetwork>()
-        || matches!(error.downcast_ref(), Some(crate::CrawlError::Network(_)));
+        || matches!(error.downcast_ref(), Some(crate::CrawlError::Network(_) | crate::CrawlError::NoSweep));
     if is_usage { Exit::BadUsage } else { Exit::Failed }
 }

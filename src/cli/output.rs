@@ -63,8 +63,13 @@ impl Shape {
             Self::Opml => Format::Opml,
             Self::GraphMl => Format::GraphMl,
             Self::Sites => Format::Sites,
+            Self::Html => Format::Html,
             _ => return None,
         })
+    }
+
+    pub fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
     }
 
     pub fn rdf(self) -> Option<oxrdfio::RdfFormat> {
@@ -143,15 +148,11 @@ impl<S: Shapes> Output<S> {
         }
     }
 
-    pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> anyhow::Result<()>) -> anyhow::Result<()> {
-        let stream = |out: &mut dyn Write, fill: Box<dyn FnOnce(&mut dyn Write) -> anyhow::Result<()> + '_>| {
-            let mut out = io::BufWriter::with_capacity(1 << 16, out);
-            fill(&mut out).and_then(|()| Ok(out.flush()?))
-        };
-        let Some(path) = self.file() else { return stream(&mut io::stdout().lock(), Box::new(fill)) };
+    pub fn write<T>(&self, fill: impl FnOnce(&mut dyn Write) -> anyhow::Result<T>) -> anyhow::Result<T> {
+        let Some(path) = self.file() else { return stream(io::stdout().lock(), fill) };
         self.check()?;
         let written = if path.exists() && !path.is_file() {
-            std::fs::File::create(path).map_err(Into::into).and_then(|mut device| stream(&mut device, Box::new(fill)))
+            std::fs::File::create(path).map_err(Into::into).and_then(|device| stream(device, fill))
         } else {
             // A link stays a link, and the file that it leads to is replaced.
             replace_file(&path.canonicalize().unwrap_or(path.into()), fill)
@@ -169,4 +170,10 @@ impl<S: Shapes> Output<S> {
         let json = serde_json::to_string_pretty(value).context("cannot write JSON")?;
         self.write(|out| Ok(writeln!(out, "{json}")?))
     }
+}
+
+fn stream<T>(out: impl Write, fill: impl FnOnce(&mut dyn Write) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    let mut out = io::BufWriter::with_capacity(1 << 16, out);
+    let result = fill(&mut out)?;
+    Ok(out.flush().map(|()| result)?)
 }

@@ -2,6 +2,8 @@
 
 mod frontier;
 mod progress;
+#[cfg(feature = "sweep")]
+mod sweep;
 mod visit;
 mod visits;
 
@@ -14,9 +16,11 @@ use tokio::task::JoinSet;
 
 use crate::circle::{Id, Overrides, Reach, Scope};
 use crate::fetch::{Agent, Network, Slot};
+use crate::glean::Syntax;
 use crate::store::{StateError, Writer};
 pub use progress::{Bottleneck, Event, Progress};
-use visit::{Visited, Visitor};
+use visit::Visited;
+pub(crate) use visit::Visitor;
 use visits::Visits;
 
 /// How often answers are made safe from a kill.
@@ -37,8 +41,10 @@ pub struct Settings {
     pub network: Network,
     /// Stored pages older than this when the crawl starts are revalidated.
     pub max_age: Duration,
-    /// Use only stored pages, and make no request.
-    pub offline: bool,
+    /// What is kept of each page for queries. Microformats always are.
+    pub syntaxes: Vec<Syntax>,
+    /// A WARC file to append all responses to. Every page is then fetched whole, stored or not.
+    pub record: Option<std::path::PathBuf>,
 }
 
 impl Default for Settings {
@@ -47,7 +53,8 @@ impl Default for Settings {
             scope: Scope::default(),
             network: Network::default(),
             max_age: Duration::from_secs(24 * 3600),
-            offline: false,
+            syntaxes: Vec::new(),
+            record: None,
         }
     }
 }
@@ -59,8 +66,10 @@ pub(crate) struct Crawl<'a> {
     visits: Visits<'a>,
     fetches: JoinSet<Visited>,
     urls: foldhash::HashMap<tokio::task::Id, Id>,
-    /// With a page budget, stored pages must all be counted before any of it is spent on new ones.
-    walks_first: bool,
+    settings: Settings,
+    /// The home pages whose sites this run has looked at.
+    #[cfg(feature = "sweep")]
+    swept: foldhash::HashSet<crate::address::Address>,
     began: Instant,
 }
 
@@ -69,22 +78,21 @@ impl<'a> Crawl<'a> {
     pub fn new(
         writer: &'a Writer,
         agent: Agent,
-        settings: &Settings,
+        settings: Settings,
         started: SystemTime,
         is_resumed: bool,
     ) -> Result<Self, StateError> {
         let mut reach = Reach::new(&settings.scope, Overrides::read(&writer.folder)?);
-        let mut visits = Visits::new(&writer.store, settings, started);
-        let walks_first = settings.scope.max_pages.is_some();
+        let mut visits = Visits::new(&writer.store, &settings, started);
         // The stored frontier keeps the network busy while the walk catches up with what is stored.
-        let mut head_start = if is_resumed && !walks_first { MAX_FETCHES } else { 0 };
+        let mut head_start = if is_resumed && settings.scope.max_pages.is_none() { MAX_FETCHES } else { 0 };
         writer.drain_frontier(|queued| {
             if head_start > 0 && !writer.store.contains(&queued.url) {
                 visits.queue_early(reach.number(&queued.url), &queued);
                 head_start -= 1;
             }
         });
-        let visitor = Arc::new(Visitor::new(agent, writer.store.clone(), settings));
+        let visitor = Arc::new(Visitor::new(agent, writer.store.clone(), &settings)?);
         Ok(Self {
             writer,
             visitor,
@@ -92,7 +100,9 @@ impl<'a> Crawl<'a> {
             visits,
             fetches: JoinSet::new(),
             urls: Default::default(),
-            walks_first,
+            settings,
+            #[cfg(feature = "sweep")]
+            swept: Default::default(),
             began: Instant::now(),
         })
     }
@@ -108,11 +118,20 @@ impl<'a> Crawl<'a> {
         let mut spare = None;
         let is_finished = loop {
             self.reach.advance(&mut self.visits, WALK_SLICE);
-            let may_fetch = !(self.reach.has_work() && self.walks_first);
+            // With a page budget, stored pages are all counted before any of it is spent on new ones.
+            let may_fetch = !self.reach.has_work() || self.settings.scope.max_pages.is_none();
             if may_fetch {
                 self.start_fetches(spare.take());
             }
             if !self.reach.has_work() && self.visits.frontier.is_empty() {
+                #[cfg(feature = "sweep")]
+                if self.settings.scope.sweep > 0 && !self.settings.scope.offline {
+                    // Posts may name new friends, whose sites are then swept in turn.
+                    match self.sweep(observe, stop.as_mut()).await? {
+                        Some(true) => continue,
+                        swept => break swept.is_some(),
+                    }
+                }
                 break true;
             }
             let wants_slot = may_fetch && self.fetches.len() < MAX_FETCHES && self.visits.frontier.may_have_ready();
@@ -166,12 +185,14 @@ impl<'a> Crawl<'a> {
         let url = self.reach.urls.address(id);
         let visited = joined.map_or_else(|_| self.visitor.give_up(url), |(_, visited)| visited);
         observe(Event::Visited { url, failure: visited.failure.as_ref() });
+        visited.problems.iter().for_each(|problem| observe(Event::Notice(&format!("{url}: {problem}"))));
         self.visits.frontier.complete(url);
         self.visits.end(id, &visited);
         self.reach.arrived(id);
     }
 
     fn checkpoint(&mut self, observe: &mut impl FnMut(Event)) -> Result<(), StateError> {
+        self.visitor.recorder.iter().try_for_each(|recorder| recorder.check())?;
         self.writer.checkpoint(self.visits.take_queued(&self.reach.urls))?;
         observe(Event::Progress(&self.progress()));
         Ok(())

@@ -6,53 +6,141 @@ use std::time::SystemTime;
 use super::Settings;
 use crate::address::Address;
 use crate::circle::Need;
-use crate::fetch::{Agent, Failure, Request, Slot, Status, Validators};
-use crate::page::EXTRACTOR_VERSION;
-use crate::store::{Record, Store};
+use crate::fetch::{Agent, Failure, Request, Response, Slot, Status, Validators};
+use crate::glean::Graph;
+use crate::glean::grddl::Grddl;
+use crate::page::{EXTRACTOR_VERSION, Reading};
+use crate::store::{Outcome, Record, StateError, Store};
+use crate::warc::Recorder;
 
-pub(super) struct Visitor {
+pub(crate) struct Visitor {
     pub agent: Agent,
-    store: Arc<Store>,
+    pub store: Arc<Store>,
+    pub(super) recorder: Option<Arc<Recorder>>,
+    syntaxes: Reading,
+    grddl: Grddl,
 }
 
-pub(super) struct Visited {
+pub(crate) struct Visited {
     pub failure: Option<Failure>,
     /// It failed, and what was stored before stays.
     pub is_kept: bool,
+    /// What went wrong in syntaxes other than microformats.
+    pub problems: Vec<String>,
 }
 
+type See<'a> = &'a mut (dyn FnMut(&Response) + Send);
+
 impl Visitor {
-    pub fn new(agent: Agent, store: Arc<Store>, _: &Settings) -> Self {
-        Self { agent, store }
+    pub fn new(mut agent: Agent, store: Arc<Store>, settings: &Settings) -> Result<Self, StateError> {
+        let recorder = settings.record.as_deref().map(Recorder::open).transpose()?.map(Arc::new);
+        if let Some(recorder) = recorder.clone() {
+            agent.observer = Some(Box::new(move |request, response| recorder.response(request, response)));
+        }
+        Ok(Self { agent, store, recorder, syntaxes: Reading::of(&settings.syntaxes), grddl: Grddl::default() })
     }
 
-    pub async fn visit(&self, url: Address, need: Need, mut slot: Slot) -> Visited {
+    /// Revalidates what is stored, if that would do for `need` and no archive wants the body.
+    pub(super) async fn visit(&self, url: Address, need: Need, slot: Slot) -> Visited {
         let old = self.store.get(&url);
         let mut request = Request::new(url, need.floor, need.reading.wanted());
-        if let Some(old) =
-            old.as_ref().filter(|old| old.extractor == EXTRACTOR_VERSION && old.reading.contains(need.reading))
-        {
+        let will_do =
+            |old: &&Record| old.extractor == EXTRACTOR_VERSION && old.reading.contains(need.reading | self.syntaxes);
+        if let Some(old) = old.as_ref().filter(will_do).filter(|_| self.recorder.is_none()) {
             request.validators = old.validators.clone();
         }
-        let answer = self.agent.get(&request, &mut slot).await;
-        let (new, old) = match (answer, old) {
-            (Ok(response), Some(old)) if response.status == 304 && request.validators != Validators::default() => {
-                (Record { fetched: SystemTime::now(), space: response.space, ..old }, None)
+        let (new, problems) = self.fetch(&request, need.reading, old.as_ref(), slot, &mut |_| {}).await;
+        self.keep(&request.url, new, old, problems)
+    }
+
+    /// Fetches a page whole, and shows the response to `see`.
+    #[cfg(feature = "sweep")]
+    pub(super) async fn visit_whole(&self, url: Address, need: Need, see: See<'_>) -> Visited {
+        let (old, request) = (self.store.get(&url), Request::new(url, need.floor, need.reading.wanted()));
+        let (new, problems) = self.fetch(&request, need.reading, old.as_ref(), self.agent.slot(), see).await;
+        self.keep(&request.url, new, old, problems)
+    }
+
+    /// Leaves no trace of a URL that cannot be read, since that would be a record of where the user browsed.
+    pub async fn visit_if_readable(&self, url: Address, need: Need) -> Visited {
+        let (old, request) = (self.store.get(&url), Request::new(url, need.floor, need.reading.wanted()));
+        match self.fetch(&request, need.reading, old.as_ref(), self.agent.slot(), &mut |_| {}).await {
+            (Record { outcome: Outcome::Failed(failure), .. }, problems) => {
+                Visited { failure: Some(failure), is_kept: false, problems }
             }
-            (Ok(response), old) => (Record::of_response(&request.url, &response, need.reading, |_| String::new()), old),
-            (Err(failure), old) => (Record::of_failure(failure), old),
-        };
-        self.keep(&request.url, new, old)
+            (new, problems) => self.keep(&request.url, new, old, problems),
+        }
+    }
+
+    /// Stores a response that somebody else asked for.
+    pub async fn take(&self, url: &Address, response: Response) -> Visited {
+        let old = self.store.get(url);
+        let (new, problems) = self.read(url, response, Reading::empty(), old.as_ref()).await;
+        self.keep(url, new, old, problems)
+    }
+
+    async fn fetch(
+        &self,
+        request: &Request,
+        reading: Reading,
+        old: Option<&Record>,
+        mut slot: Slot,
+        see: See<'_>,
+    ) -> (Record, Vec<String>) {
+        match (self.agent.get(request, &mut slot).await, old) {
+            (Ok(response), Some(old)) if response.status == 304 && request.validators != Validators::default() => {
+                (Record { fetched: SystemTime::now(), space: response.space, ..old.clone() }, Vec::new())
+            }
+            (Ok(response), _) => {
+                see(&response);
+                // GRDDL makes requests of its own, which must not wait for this one's place.
+                let _slot = (!self.syntaxes.contains(Reading::GRDDL)).then_some(slot);
+                self.read(&request.url, response, reading, old).await
+            }
+            (Err(failure), _) => {
+                self.recorder
+                    .iter()
+                    .filter(|_| failure.status != Status::Pending)
+                    .for_each(|recorder| recorder.failure(&request.url, &failure));
+                (Record::of_failure(failure), Vec::new())
+            }
+        }
+    }
+
+    async fn read(
+        &self,
+        url: &Address,
+        mut response: Response,
+        reading: Reading,
+        old: Option<&Record>,
+    ) -> (Record, Vec<String>) {
+        // A page that a link called a blogroll stays readable as one, whoever asks for it now.
+        let as_before =
+            old.filter(|old| old.page().is_some()).map_or(Reading::empty(), |old| old.reading & Reading::ROLL);
+        let (mut record, graph) = Graph::read_response(url, &response, reading | as_before | self.syntaxes);
+        let Some(mut graph) = graph else { return (record, Vec::new()) };
+        if let Outcome::Page(page) = &mut record.outcome
+            && self.syntaxes.contains(Reading::GRDDL)
+            && !page.noindex
+        {
+            response.room = None;
+            Box::pin(self.grddl.read(&self.agent, &response.text(), response.space, &mut graph)).await;
+            page.statements = graph.to_ntriples();
+        }
+        (record, graph.problems)
     }
 
     /// Records that reading a page panicked, so that a fault of ours costs only that page.
-    pub fn give_up(&self, url: &Address) -> Visited {
-        self.keep(url, Record::of_failure(Failure::unreachable("an internal error")), self.store.get(url))
+    pub(super) fn give_up(&self, url: &Address) -> Visited {
+        self.keep(url, Record::of_failure(Failure::unreachable("an internal error")), self.store.get(url), Vec::new())
     }
 
-    fn keep(&self, url: &Address, new: Record, old: Option<Record>) -> Visited {
-        let visited =
-            Visited { failure: new.failure().cloned(), is_kept: old.is_some_and(|old| new.is_outage_after(&old)) };
+    fn keep(&self, url: &Address, new: Record, old: Option<Record>, problems: Vec<String>) -> Visited {
+        let visited = Visited {
+            failure: new.failure().cloned(),
+            is_kept: old.is_some_and(|old| new.is_outage_after(&old)),
+            problems,
+        };
         if !visited.is_kept && !new.has_failed(Status::Pending) {
             self.store.put(url, new);
         }

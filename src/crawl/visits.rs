@@ -37,8 +37,9 @@ pub(super) struct Visits<'a> {
     visits: Vec<Visit>,
     exclusions: Exclusions,
     /// Stored pages from before this are revalidated.
-    fresh_since: SystemTime,
+    pub fresh_since: SystemTime,
     offline: bool,
+    syntaxes: Reading,
     budget: usize,
     /// What has been queued since the last checkpoint, with its hops.
     unsaved: Vec<(Id, u32)>,
@@ -52,8 +53,11 @@ impl<'a> Visits<'a> {
             store,
             visits: Vec::new(),
             exclusions: Exclusions::of(&settings.scope),
-            fresh_since: started.checked_sub(settings.max_age).unwrap_or(SystemTime::UNIX_EPOCH),
-            offline: settings.offline,
+            fresh_since: started
+                .checked_sub(if settings.record.is_some() { Default::default() } else { settings.max_age })
+                .unwrap_or(SystemTime::UNIX_EPOCH),
+            offline: settings.scope.offline,
+            syntaxes: Reading::of(&settings.syntaxes),
             budget: settings.scope.max_pages.unwrap_or(usize::MAX),
             unsaved: Vec::new(),
             progress: Progress::default(),
@@ -131,6 +135,10 @@ impl<'a> Visits<'a> {
         let visit = &mut self.visits[id as usize];
         visit.stage = Stage::Fetched;
         self.progress.queued_checks -= usize::from(visit.need.is_check);
+        self.count(visited);
+    }
+
+    pub fn count(&mut self, visited: &Visited) {
         self.progress.fetched +=
             usize::from(visited.failure.as_ref().is_none_or(|failure| failure.status != Status::Pending));
         self.progress.kept += usize::from(visited.is_kept);
@@ -138,7 +146,8 @@ impl<'a> Visits<'a> {
     }
 
     fn is_fresh(&self, record: &Record) -> bool {
-        record.fetched >= self.fresh_since
+        record.reading.contains(self.syntaxes)
+            && record.fetched >= self.fresh_since
             && record.extractor == EXTRACTOR_VERSION
             && !record.has_failed(Status::Unreachable)
     }
@@ -158,7 +167,7 @@ impl Source for Visits<'_> {
             }
             Stage::New | Stage::Reused | Stage::Fetched => {}
         }
-        let record = self.store.get(url);
+        let record = if self.offline { self.store.get_in_any_spelling(url) } else { self.store.get(url) };
         let will_do = |record: &Record| {
             record.reading.contains(need.reading)
                 && !record.was_refused_needlessly(need.floor)

@@ -1,7 +1,9 @@
 //! A circle in the formats that other programs read. Each is written person by person.
 
+pub(crate) mod calendar;
 mod content_lines;
 mod graphml;
+pub(crate) mod map;
 mod opml;
 mod records;
 mod vcard;
@@ -13,7 +15,7 @@ use quick_xml::events::{BytesDecl, Event};
 
 use crate::circle::Circle;
 use crate::rdf::{self, Audience, Serializer};
-pub(crate) use records::{Record, write_row};
+pub(crate) use records::{Record, inert, write_row};
 
 /// What a circle can be written as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +45,8 @@ pub enum Format {
     GraphMl,
     /// Each verified page's URL on a line, for allow lists.
     Sites,
+    /// A map and a table in one page that works offline.
+    Html,
 }
 
 impl Format {
@@ -67,8 +71,9 @@ impl Circle {
             _ if let Some(format) = format.rdf() => {
                 let mut serializer = Serializer::new(format, &mut out);
                 let by_page = serializer.names_graphs();
-                self.people()
-                    .try_for_each(|person| serializer.write(|sink| rdf::describe(sink, person, audience, by_page)))?;
+                self.people().try_for_each(|person| {
+                    serializer.write(|sink| rdf::describe(sink, &person.profile(), audience, by_page))
+                })?;
                 serializer.finish()
             }
             Format::Json => records::json(self, audience, &mut out),
@@ -76,6 +81,7 @@ impl Circle {
             Format::Vcf => vcard::write(self, audience, &mut out),
             Format::Opml => opml::write(self, &mut out),
             Format::GraphMl => graphml::write(self, audience, &mut out),
+            Format::Html => map::write_page(&map::data(self, audience), None, &mut out),
             _ => sites(self, &mut out),
         }?;
         out.flush()

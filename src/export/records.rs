@@ -114,7 +114,7 @@ pub(crate) fn write_row<'c>(
 }
 
 /// A leading apostrophe makes a spreadsheet take a formula for text.
-fn inert(cell: &str) -> Cow<'_, str> {
+pub(crate) fn inert(cell: &str) -> Cow<'_, str> {
     let is_formula =
         cell.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) && cell.parse::<f64>().is_err();
     if is_formula { format!("'{cell}").into() } else { cell.into() }

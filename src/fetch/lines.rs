@@ -96,8 +96,16 @@ impl Lines {
     }
 }
 
-fn tls_config(with_certificates: bool) -> Result<ClientConfig, rustls::Error> {
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
+#[expect(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but builds quickly with only a C compiler, and all that we send is public"
+)]
+fn crypto() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
+
+pub(crate) fn tls_config(with_certificates: bool) -> Result<ClientConfig, rustls::Error> {
+    let provider = Arc::new(crypto());
     let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
     let builder = if with_certificates {
         builder.with_platform_verifier()?

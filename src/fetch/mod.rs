@@ -5,13 +5,13 @@ mod exchange;
 mod failure;
 mod hosts;
 mod lines;
+mod response;
 mod route;
 mod rules;
 mod slot;
 
 use std::time::{Duration, SystemTime};
 
-use reqwest::header::{self, AsHeaderName, HeaderMap};
 use serde::{Deserialize, Serialize};
 
 use crate::address::{Address, Space};
@@ -19,6 +19,9 @@ use crate::polite::Robots;
 pub(crate) use agent::Agent;
 pub use agent::BadNetwork;
 pub use failure::{Failure, Status};
+pub(crate) use lines::tls_config;
+pub(crate) use response::{Cut, Response};
+pub(crate) use route::Router;
 pub(crate) use slot::Slot;
 
 pub(crate) const MAX_BODY: usize = 8 << 20;
@@ -107,59 +110,4 @@ impl Wanted {
 pub(crate) struct Validators {
     pub etag: Option<String>,
     pub last_modified: Option<String>,
-}
-
-pub(crate) struct Response {
-    pub status: u16,
-    pub headers: HeaderMap,
-    /// Decompressed. Empty if it was of a type that was not wanted.
-    pub body: Vec<u8>,
-    /// Why the body stops short, if it does.
-    pub cut: Option<Cut>,
-    pub space: Space,
-    /// Held for as long as a large body is in memory.
-    pub room: Option<tokio::sync::OwnedSemaphorePermit>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Cut {
-    Size,
-    Deadline,
-    Broken,
-}
-
-impl Response {
-    pub fn header(&self, name: impl AsHeaderName) -> Option<&str> {
-        str::from_utf8(self.headers.get(name)?.as_bytes()).ok()
-    }
-
-    pub fn content_type(&self) -> Option<&str> {
-        self.header(header::CONTENT_TYPE)
-    }
-
-    pub fn is_success(&self) -> bool {
-        (200..300).contains(&self.status)
-    }
-
-    /// Whether Cloudflare says that this is its challenge, and not the site's answer.
-    pub fn is_challenge(&self) -> bool {
-        self.header("cf-mitigated") == Some("challenge")
-    }
-
-    pub fn text(&self) -> std::borrow::Cow<'_, str> {
-        crate::html::decode(&self.body, self.content_type())
-    }
-
-    pub fn validators(&self) -> Validators {
-        let value = |name| self.header(name).filter(|value| value.len() <= 256).map(String::from);
-        Validators { etag: value(header::ETAG), last_modified: value(header::LAST_MODIFIED) }
-    }
-
-    /// Where this response to a request for `url` redirects to, if it does.
-    pub fn redirect(&self, url: &Address) -> Option<Result<Address, Failure>> {
-        let location = self.headers.get(header::LOCATION).filter(|_| matches!(self.status, 300..=303 | 307 | 308))?;
-        let escaped =
-            percent_encoding::percent_encode(location.as_bytes(), &percent_encoding::AsciiSet::EMPTY).to_string();
-        Some(url.join(&escaped).ok_or_else(|| Failure::unreachable("redirect to something that is not a web address")))
-    }
 }

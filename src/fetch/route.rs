@@ -4,7 +4,7 @@
 
 use std::net::{IpAddr, SocketAddr};
 
-use hyper_util::client::proxy::matcher::Matcher;
+use hyper_util::client::proxy::matcher::{Intercept, Matcher};
 
 use super::failure::NO_SUCH_HOST;
 use super::{BadNetwork, Failure};
@@ -19,7 +19,7 @@ pub(crate) struct Route {
 #[derive(Clone)]
 pub(crate) enum Way {
     Direct(Vec<SocketAddr>),
-    Proxy(Box<hyper_util::client::proxy::matcher::Intercept>),
+    Proxy(Box<Intercept>),
 }
 
 impl Route {
@@ -53,10 +53,14 @@ impl Router {
             return Ok(Self(matcher));
         };
         // A proxy that cannot be understood would otherwise be ignored, and requests would go out directly.
-        if !check("the proxy", &given(proxy).build(), "http://ada.example/")? {
+        if !check("the proxy", &given(proxy).build_lossy(), "http://ada.example/")? {
             return Err(BadNetwork::Proxy("the proxy", proxy.into()));
         }
-        Ok(Self(given(proxy).no(exceptions).build()))
+        Ok(Self(given(proxy).no(exceptions).build_lossy()))
+    }
+
+    pub fn proxy_for(&self, url: &str) -> Option<Intercept> {
+        self.0.intercept(&url.parse().ok()?)
     }
 
     pub async fn route(&self, url: &Address) -> Result<Route, Failure> {

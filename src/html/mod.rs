@@ -14,5 +14,12 @@ pub(crate) use text::squeeze;
 pub use tree::Document;
 pub(crate) use tree::{Element, Step};
 
+/// Whether this is the name of one of HTML's more usual elements.
+pub(crate) fn is_element_name(name: &str) -> bool {
+    Tag::named(name.as_bytes()) != Tag::Other
+        || matches!(name, "label" | "cite" | "picture" | "q" | "mark")
+        || name.contains('-')
+}
+
 #[cfg(test)]
 mod tests;

@@ -149,14 +149,24 @@ impl<'a> Element<'a> {
         self.raw_attributes().iter().find(is_named).map(|attribute| self.document.value(attribute))
     }
 
+    /// The attributes whose names start with `start`, each with the rest of its name.
+    pub fn attributes_starting(self, start: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let (document, rest) = (self.document, move |name: &'a str| {
+            name.split_at_checked(start.len()).filter(|(first, _)| first.eq_ignore_ascii_case(start))
+        });
+        self.raw_attributes()
+            .iter()
+            .filter_map(move |a| Some((rest(&document.source[a.name.range()])?.1, document.value(a))))
+    }
+
+    pub fn has_any_attribute(self, starts: &[&str]) -> bool {
+        starts.iter().any(|start| self.attributes_starting(start).next().is_some())
+    }
+
     /// The words of a space-separated attribute such as `class` or `rel`.
     #[inline]
     pub fn words(self, name: &str) -> std::str::SplitAsciiWhitespace<'a> {
         self.attribute(name).unwrap_or_default().split_ascii_whitespace()
-    }
-
-    pub fn has_class(self, class: &str) -> bool {
-        self.words("class").any(|word| word == class)
     }
 
     pub fn has_rel(self, rel: &str) -> bool {

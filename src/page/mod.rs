@@ -19,6 +19,7 @@ use serde::{Deserialize, Serialize};
 use crate::address::Address;
 use crate::html::{Document, Tag};
 use crate::mf2::Microformats;
+pub(crate) use card::coordinates;
 pub use card::{Card, Field};
 pub(crate) use directives::Directives;
 pub(crate) use event::Event;
@@ -33,9 +34,9 @@ pub(crate) const EXTRACTOR_VERSION: u16 = 1;
 const MAX_LINKS: usize = 10_000;
 const MAX_CLAIMS: usize = 100;
 /// The most cards, reviews or events kept from one page.
-const MAX_ITEMS: usize = 1000;
+pub(crate) const MAX_ITEMS: usize = 1000;
 const MAX_NAME: usize = 200;
-const MAX_TEXT: usize = 10_000;
+pub(crate) const MAX_TEXT: usize = 10_000;
 
 bitflags::bitflags! {
     /// What a document is read for, beyond what is kept of every page.
@@ -57,6 +58,9 @@ bitflags::bitflags! {
 pub(crate) struct Page {
     /// The body was cut short by the size limit or the deadline.
     pub partial: bool,
+    /// What it asks of robots.
+    pub noindex: bool,
+    pub nofollow: bool,
     pub title: String,
     pub owner: Option<Card>,
     pub other_cards: Vec<Card>,
@@ -131,6 +135,7 @@ impl Page {
             (self.title, self.statements) = Default::default();
             (self.owner, self.other_cards, self.reviews, self.events) = Default::default();
         }
+        (self.noindex, self.nofollow) = (directives.noindex, directives.nofollow);
         if directives.nofollow {
             (self.links, self.roll, self.lists, self.feeds) = Default::default();
         }

@@ -1,8 +1,10 @@
 //! The vocabulary and the mapping to it, written once for `export`, `query` and `extract`.
 
 mod card;
+mod page;
 mod person;
 pub(crate) mod vocabulary;
+mod works;
 
 use std::io::{self, Write};
 
@@ -11,6 +13,7 @@ use oxrdfio::{RdfFormat, RdfSerializer, WriterQuadSerializer};
 
 use crate::address::{escaped_byte, is_uri_byte};
 use crate::page::When;
+pub(crate) use page::describe_page;
 pub use person::Audience;
 pub(crate) use person::{describe, iri_of};
 
@@ -18,7 +21,7 @@ pub(crate) use person::{describe, iri_of};
 pub(crate) struct Sink<'a> {
     emit: &'a mut dyn FnMut(QuadRef),
     /// The page that the statements being made come from.
-    graph: Option<NamedNode>,
+    pub graph: Option<NamedNode>,
 }
 
 impl<'a> Sink<'a> {

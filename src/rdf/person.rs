@@ -7,7 +7,7 @@ use sha1::{Digest, Sha1};
 use super::vocabulary::term;
 use super::{Sink, iri};
 use crate::address::Address;
-use crate::circle::Person;
+use crate::circle::{Person, Profile};
 use crate::page::{Card, Field, Ties};
 
 /// Who an export is for.
@@ -41,8 +41,8 @@ pub(crate) fn iri_of(home: &Address) -> NamedNode {
 
 /// With `by_page`, each statement is made for every page that it comes from, in that page's graph.
 /// What the crawl worked out itself is in the default graph.
-pub(crate) fn describe(sink: &mut Sink, person: Person, audience: Audience, by_page: bool) {
-    let (node, profile) = (iri_of(person.home()), person.profile());
+pub(crate) fn describe(sink: &mut Sink, profile: &Profile, audience: Audience, by_page: bool) {
+    let (person, node) = (profile.person, iri_of(profile.person.home()));
     let me = NamedOrBlankNodeRef::from(&node);
     let from =
         |sink: &mut Sink, page: Option<&Address>| sink.graph = page.filter(|_| by_page).map(|page| iri(page.as_str()));
@@ -73,7 +73,9 @@ pub(crate) fn describe(sink: &mut Sink, person: Person, audience: Audience, by_p
         for mailbox in card.get(Field::Email).filter(|mailbox| person.is_alone_in_having(mailbox)) {
             match audience {
                 Audience::Private => sink.link(me, term!(foaf "mbox"), mailbox),
-                Audience::Public => sink.text(me, term!(foaf "mbox_sha1sum"), &hex::encode(Sha1::digest(mailbox))),
+                Audience::Public => {
+                    sink.text(me, term!(foaf "mbox_sha1sum"), &data_encoding::HEXLOWER.encode(&Sha1::digest(mailbox)))
+                }
             }
         }
         sink.fields(me, &audience.card(card.clone()).fields);

@@ -2,6 +2,7 @@
 
 mod changes;
 mod forget;
+pub(crate) mod import;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -35,6 +36,11 @@ pub enum CrawlError {
     /// The network settings cannot be used.
     #[error(transparent)]
     Network(#[from] BadNetwork),
+    /// A sweep was asked of a build that cannot do one.
+    #[error(
+        "this build has no --sweep; get one with `cargo install xfn-crawl --features sweep`, or add `--features sweep` to your build"
+    )]
+    NoSweep,
 }
 
 /// How far the last crawl got.
@@ -77,6 +83,12 @@ impl State {
     /// Whether a process is writing to it now.
     pub fn is_in_use(&self) -> bool {
         self.folder.is_in_use()
+    }
+
+    /// Differs whenever the circle may.
+    pub(crate) fn stamp(&self) -> impl PartialEq + Send + use<> {
+        let stamp = |path: PathBuf| path.metadata().ok().map(|file| (file.len(), file.modified().ok()));
+        [self.folder.journal(), self.folder.file(CRAWL), self.folder.file(Overrides::FILE)].map(stamp)
     }
 
     fn missing(&self) -> StateError {
@@ -139,6 +151,9 @@ impl State {
     ) -> Result<Report, CrawlError> {
         // Bad settings are found out before a folder is made for them.
         Agent::new(&settings.network, None)?;
+        if settings.scope.sweep > 0 && !settings.scope.offline && !cfg!(feature = "sweep") {
+            return Err(CrawlError::NoSweep);
+        }
         let writer = self.writer(&mut observe)?;
         let mut settings = settings.clone();
         for urls in [&mut settings.scope.seeds, &mut settings.scope.read] {
@@ -147,13 +162,15 @@ impl State {
             }
         }
         let is_same = |saved: &SavedCrawl| {
-            !saved.is_finished && saved.settings.scope == settings.scope && saved.settings.max_age == settings.max_age
+            !saved.is_finished
+                && saved.settings.scope == settings.scope
+                && (saved.settings.max_age, &saved.settings.record) == (settings.max_age, &settings.record)
         };
         let resumed = self.saved().ok().flatten().filter(is_same).map(|saved| saved.started);
         let mut saved = SavedCrawl { settings, started: resumed.unwrap_or_else(SystemTime::now), is_finished: false };
 
         let agent = Agent::new(&saved.settings.network, Some(writer.store.clone()))?;
-        let mut crawl = Crawl::new(&writer, agent, &saved.settings, saved.started, resumed.is_some())?;
+        let mut crawl = Crawl::new(&writer, agent, saved.settings.clone(), saved.started, resumed.is_some())?;
         self.folder.write_json(CRAWL, &saved)?;
         self.folder.remove(SUMMARY)?;
         let mut last_summary = Instant::now();

@@ -35,7 +35,7 @@ impl Folder {
         self.0.join(name)
     }
 
-    pub(super) fn journal(&self) -> PathBuf {
+    pub fn journal(&self) -> PathBuf {
         self.file("pages.journal")
     }
 
@@ -122,20 +122,20 @@ impl Folder {
 }
 
 /// Replaces a file only once the new one is whole and on disk.
-pub(crate) fn replace_file<E: From<io::Error>>(
+pub(crate) fn replace_file<T, E: From<io::Error>>(
     path: &Path,
-    fill: impl FnOnce(&mut dyn Write) -> Result<(), E>,
-) -> Result<(), E> {
+    fill: impl FnOnce(&mut dyn Write) -> Result<T, E>,
+) -> Result<T, E> {
     let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let new = tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, |path| File::create_new(path))?;
     if let Ok(old) = fs::metadata(path) {
         new.as_file().set_permissions(old.permissions())?;
     }
     let mut writer = BufWriter::with_capacity(1 << 16, new.as_file());
-    fill(&mut writer)?;
+    let result = fill(&mut writer)?;
     writer.into_inner().map_err(io::IntoInnerError::into_error)?.sync_data()?;
     new.persist(path).map_err(|failure| failure.error)?;
     // Not every system can sync a folder, and the rename is atomic without it.
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
-    Ok(())
+    Ok(result)
 }

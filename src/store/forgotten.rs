@@ -14,7 +14,7 @@ const FILE: &str = "forgotten.txt";
 pub(crate) struct Forgotten(BTreeSet<String>);
 
 fn hash(text: &str) -> String {
-    hex::encode(Sha256::digest(text))
+    data_encoding::HEXLOWER.encode(&Sha256::digest(text))
 }
 
 impl Forgotten {
@@ -73,6 +73,8 @@ impl Forgotten {
     fn scrub_page(&self, page: &mut Page) {
         let Page {
             partial: _,
+            noindex: _,
+            nofollow: _,
             title: _,
             owner,
             other_cards,

@@ -14,7 +14,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::address::Address;
+use crate::address::{Address, Space};
 use crate::fetch::Memory;
 use crate::polite::Robots;
 pub(crate) use files::{Folder, replace_file};
@@ -80,6 +80,8 @@ pub(crate) struct Sweep {
     pub limit: usize,
     pub time: SystemTime,
     pub pages: Vec<Address>,
+    /// The pages to read next. It is empty once the sweep is done.
+    pub queue: Vec<Address>,
 }
 
 impl Store {
@@ -97,6 +99,15 @@ impl Store {
         // This finds nothing to do unless `forget` was killed before it had rewritten the journal.
         self.forgotten.scrub(&mut record);
         Some(record)
+    }
+
+    /// An archive has only the spellings that its crawler met, and no server to redirect from the others.
+    pub fn get_in_any_spelling(&self, url: &Address) -> Option<Record> {
+        let redirect = |other| Record::new(Outcome::Redirect(other), Space::of_name(url.host()));
+        let is_final = |other: &Address| {
+            self.get(other).is_some_and(|record| !matches!(&record.outcome, Outcome::Redirect(back) if back == url))
+        };
+        self.get(url).or_else(|| url.spellings().find(is_final).map(redirect))
     }
 
     pub fn contains(&self, url: &Address) -> bool {

@@ -49,12 +49,12 @@ impl Record {
         Self::new(Outcome::Failed(failure), space)
     }
 
-    /// Reads a response. `glean` gives a page's statements in the syntaxes other than microformats.
+    /// Reads a response. `glean` adds to a page what it says in the syntaxes other than microformats.
     pub fn of_response(
         url: &Address,
         response: &Response,
         reading: Reading,
-        glean: impl FnOnce(&Microformats) -> String,
+        glean: impl FnOnce(&Microformats, &mut Page),
     ) -> Self {
         let record = |outcome| Self::new(outcome, response.space);
         let challenge = || record(Outcome::Failed(Failure::unreachable("a bot filter's challenge")));
@@ -96,7 +96,8 @@ impl Record {
         if page.looks_like_roll(url) {
             reading |= Reading::ROLL;
         }
-        (page.partial, page.statements) = (response.cut.is_some(), glean(&microformats));
+        page.partial = response.cut.is_some();
+        glean(&microformats, &mut page);
         page.obey(&directives);
         read(Outcome::Page(page.into()), reading)
     }
@@ -113,6 +114,10 @@ impl Record {
         self.failure().is_some_and(|failure| failure.status == status)
     }
 
+    pub fn is_no_answer(&self) -> bool {
+        self.has_failed(Status::Unreachable) || self.has_failed(Status::Refused)
+    }
+
     /// Whether it was refused for a link from further out than one with this floor.
     pub fn was_refused_needlessly(&self, floor: Space) -> bool {
         self.has_failed(Status::Refused) && floor <= self.space
@@ -120,8 +125,7 @@ impl Record {
 
     /// Whether this says only that the page could not be had just now, and so must not replace `old`.
     pub fn is_outage_after(&self, old: &Self) -> bool {
-        let no_answer = |record: &Self| record.has_failed(Status::Unreachable) || record.has_failed(Status::Refused);
         let is_partial = |record: &Self| record.page().map(|page| page.partial);
-        no_answer(self) && !no_answer(old) || is_partial(self) == Some(true) && is_partial(old) == Some(false)
+        self.is_no_answer() && !old.is_no_answer() || is_partial(self) == Some(true) && is_partial(old) == Some(false)
     }
 }

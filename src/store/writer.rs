@@ -1,7 +1,6 @@
 //! The one process that may write to a state.
 
 use std::fs::File;
-use std::io::Write;
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
@@ -19,6 +18,7 @@ pub(crate) struct Writer {
     pub folder: Folder,
     /// What had to be mended to open the state, for the user to hear of.
     pub repairs: Vec<String>,
+    pub was_empty: bool,
     ledger: Option<Arc<Ledger>>,
     syncer: Syncer,
     _lock: File,
@@ -61,7 +61,7 @@ impl Writer {
         let store = Arc::new(Store { journal, forgotten: Forgotten::read(folder)?, last_active });
         let ledger = ledger.map(Arc::new);
         let syncer = Syncer::start(store.clone(), ledger.clone());
-        Ok(Self { store, folder: folder.clone(), repairs, ledger, syncer, _lock: lock })
+        Ok(Self { store, folder: folder.clone(), repairs, was_empty: !is_used, ledger, syncer, _lock: lock })
     }
 
     /// Visits what an earlier run queued, and empties the stored frontier.
@@ -80,11 +80,16 @@ impl Writer {
         Ok(())
     }
 
+    /// Makes all that was stored safe from a power cut.
+    pub fn sync(&self) -> Result<(), StateError> {
+        self.checkpoint(Vec::new())?;
+        self.store.journal.file.sync_data().map_err(at(&self.store.journal.path))
+    }
+
     /// Puts everything on disk. The journal is compacted if it is damaged or a fifth of it is stale.
     pub fn close(self) -> Result<Arc<Store>, StateError> {
-        self.checkpoint(Vec::new())?;
+        self.sync()?;
         let (store, journal) = (self.store.clone(), &self.store.journal);
-        journal.file.sync_data().map_err(at(&journal.path))?;
         if journal.damage() > 0 || journal.stale_bytes() > journal.length() / 5 {
             self.rewrite(&Forgotten::default())?;
         }
@@ -129,7 +134,9 @@ fn rewritten(table: Table, key: &str, value: &[u8], forgotten: &Forgotten) -> Op
         }
         Table::Sweeps => {
             let mut sweep: Sweep = postcard::from_bytes(value).ok()?;
-            sweep.pages.retain(|page| !forgotten.contains(page));
+            [&mut sweep.pages, &mut sweep.queue]
+                .into_iter()
+                .for_each(|urls| urls.retain(|url| !forgotten.contains(url)));
             Some(journal::encode(table, key, |frame| journal::append(&sweep, frame)))
         }
         // Rules can name a forgotten person's folder, and are cheap to fetch again.

@@ -47,11 +47,12 @@ pub(crate) struct Reach {
     depth: u32,
     follow: Ties,
     pub(super) sweep: usize,
+    pub(super) offline: bool,
 }
 
 impl Reach {
     pub fn new(scope: &Scope, overrides: Overrides) -> Self {
-        let (depth, follow, sweep) = (scope.depth, scope.follow, scope.sweep);
+        let Scope { depth, follow, sweep, offline, .. } = *scope;
         let mut reach = Self {
             urls: Urls::default(),
             marks: Vec::new(),
@@ -61,6 +62,7 @@ impl Reach {
             depth,
             follow,
             sweep,
+            offline,
         };
         for seed in &scope.seeds {
             let id = reach.link(seed, Space::ANY, 0);
@@ -110,6 +112,13 @@ impl Reach {
         for task in self.agenda.wake(url) {
             self.agenda.add(task, self.hops_of(task));
         }
+    }
+
+    /// Says that a person's page leads to more than it did.
+    #[cfg(feature = "sweep")]
+    pub fn revisit(&mut self, url: &Address) {
+        let task = Task::Expand(self.number(url));
+        self.agenda.add(task, self.hops_of(task));
     }
 
     pub fn number(&mut self, url: &Address) -> Id {

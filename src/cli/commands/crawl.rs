@@ -44,9 +44,18 @@ pub(in crate::cli) struct Crawl {
     /// Read a page for its reviews and events, without adding its owner to the circle
     #[arg(long, value_name = "URL")]
     read: Vec<Address>,
+    /// Read up to this many more pages of each member's own site; needs the Cargo feature `sweep`
+    #[arg(long, value_name = "N", conflicts_with = "max_pages")]
+    sweep: Option<u16>,
     /// Use only stored pages, and make no request
     #[arg(long)]
     offline: bool,
+    /// Append every response to this WARC file; stored pages are fetched again
+    #[arg(long, value_name = "WARC", conflicts_with = "offline")]
+    record: Option<PathBuf>,
+    /// What to keep of each page for `query`
+    #[arg(long, value_name = "S", value_delimiter = ',', ignore_case = true, default_value = "microformats")]
+    syntax: Vec<crate::Syntax>,
     #[command(flatten)]
     output: CircleOutput,
     #[command(flatten)]
@@ -90,13 +99,15 @@ impl Crawl {
             exclude: self.exclude,
             max_pages: self.max_pages,
             read: self.read,
-            sweep: 0,
+            sweep: self.sweep.unwrap_or(0).into(),
+            offline: self.offline,
         };
         let settings = Settings {
             scope,
             network: self.network.over(Default::default()),
             max_age: self.max_age,
-            offline: self.offline,
+            syntaxes: self.syntax,
+            record: self.record.map(std::path::absolute).transpose()?,
         };
         crawl(context, &settings, &self.output).await
     }

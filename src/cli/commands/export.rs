@@ -18,7 +18,7 @@ pub(in crate::cli) struct Circles;
 impl Shapes for Circles {
     const ALL: &[Shape] = {
         use Shape::*;
-        &[Table, Turtle, NTriples, NQuads, TriG, RdfXml, JsonLd, Json, Csv, Vcf, Opml, GraphMl, Sites]
+        &[Table, Turtle, NTriples, NQuads, TriG, RdfXml, JsonLd, Json, Csv, Vcf, Opml, GraphMl, Sites, Html]
     };
     const HELP: &str = "The format [default: by the extension of -o, else table on a terminal and turtle on a pipe]";
     const PIPED: Shape = Shape::Turtle;

@@ -1,23 +1,33 @@
 //! `extract`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use clap::Args;
 
 use super::Context;
-use crate::cli::Exit;
 use crate::cli::args::NetworkFlags;
 use crate::cli::inputs::{self, Loaded};
 use crate::cli::output::{Output, Shape, Shapes};
 use crate::cli::terminal::Terminal;
+use crate::cli::{Exit, usage};
+use crate::fetch::Agent;
+use crate::glean::Graph;
+use crate::glean::grddl::Grddl;
 use crate::html::Document;
 use crate::mf2::Microformats;
+use crate::page::{Page, Reading};
+use crate::rdf::{Serializer, describe_page};
+use crate::{Address, Syntax};
 
 pub(in crate::cli) struct Extracts;
 
 impl Shapes for Extracts {
-    const ALL: &[Shape] = &[Shape::Mf2];
-    const HELP: &str = "The format [default: by the extension of -o, else mf2, which is a line of JSON for each input]";
+    const ALL: &[Shape] = {
+        use Shape::*;
+        &[Mf2, Turtle, NTriples, NQuads, TriG, RdfXml, JsonLd]
+    };
+    const HELP: &str = "The format [default: by the extension of -o, else mf2, a line of JSON for each input, or turtle with --syntax]";
 }
 
 #[derive(Args)]
@@ -28,6 +38,9 @@ pub(in crate::cli) struct Extract {
     /// The URL that relative links resolve against
     #[arg(long, value_name = "URL", value_parser = base)]
     base: Option<String>,
+    /// What to turn into RDF [default: all but grddl]
+    #[arg(long, value_name = "S", value_delimiter = ',', ignore_case = true)]
+    syntax: Vec<Syntax>,
     #[command(flatten)]
     output: Output<Extracts>,
     #[command(flatten)]
@@ -38,36 +51,108 @@ pub(in crate::cli) struct Extract {
 fn base(text: &str) -> Result<String, crate::BadAddress> {
     match url::Url::parse(text) {
         Ok(url) if !url.cannot_be_a_base() => Ok(text.into()),
-        _ => text.parse::<crate::Address>().map(|url| url.to_string()),
+        _ => text.parse::<Address>().map(|url| url.to_string()),
     }
+}
+
+struct Extractor {
+    base: Option<String>,
+    syntaxes: Vec<Syntax>,
+    agent: Arc<Agent>,
+    grddl: Grddl,
+    terminal: Terminal,
 }
 
 impl Extract {
     pub async fn run(self, context: &mut Context) -> anyhow::Result<Exit> {
         let (terminal, agent) = (context.terminal, context.agent(&self.network).await?);
-        let (inputs, base) = (inputs::expand(&self.input, terminal)?, self.base);
-        let mut exit = Exit::Done;
+        let format =
+            self.output.asked().unwrap_or(if self.syntax.is_empty() { Shape::Mf2 } else { Shape::Turtle }).rdf();
+        if format.is_none() && self.syntax.iter().any(|&syntax| syntax != Syntax::Microformats) {
+            return Err(usage("\"mf2\" holds only microformats; for other syntaxes use an RDF format such as turtle"));
+        }
+        let all_but_grddl = vec![Syntax::Microformats, Syntax::Meta, Syntax::Erdf, Syntax::Rdfa, Syntax::Jsonld];
+        let syntaxes = if self.syntax.is_empty() { all_but_grddl } else { self.syntax };
+        let extractor =
+            Arc::new(Extractor { base: self.base, syntaxes, agent: agent.clone(), grddl: Grddl::default(), terminal });
+        let inputs = inputs::expand(&self.input, terminal)?;
         self.output.write(|out| {
-            let work = move |page| std::future::ready(json_line(&page, base.as_deref(), terminal));
-            exit = inputs::each(inputs, &agent, terminal, work, |line| Ok(out.write_all(&line)?))?;
-            Ok(())
-        })?;
-        Ok(exit)
+            let Some(format) = format else {
+                let work = move |page| std::future::ready(extractor.json_line(&page));
+                return inputs::each(inputs, &agent, terminal, work, |line| Ok(out.write_all(&line)?));
+            };
+            let mut serializer = Serializer::new(format, out);
+            let exit = inputs::each(
+                inputs,
+                &agent,
+                terminal,
+                move |page| extractor.clone().graph(page),
+                |graph| {
+                    Ok(serializer.write(|sink| {
+                        sink.graph = Some(graph.page.clone());
+                        graph
+                            .triples
+                            .iter()
+                            .for_each(|triple| sink.add(&triple.subject, triple.predicate.as_ref(), &triple.object));
+                    })?)
+                },
+            )?;
+            Ok(serializer.finish().map(|()| exit)?)
+        })
     }
 }
 
-fn json_line(page: &Loaded, base: Option<&str>, terminal: Terminal) -> anyhow::Result<Vec<u8>> {
-    let text = page.text();
-    let document = Document::parse(&text);
-    let microformats = Microformats::parse(&document, base.or(page.url.as_ref().map(crate::Address::as_str)));
-    let mut line = Vec::with_capacity(1024 + text.len() / 8);
-    serde_json::to_writer(&mut line, &microformats)?;
-    line.push(b'\n');
-    if microformats.is_cut_off() {
-        terminal.warn(format_args!(
-            "{}: its values repeat one another past the limit, so later ones are left empty",
-            page.name
-        ));
+impl Extractor {
+    fn url<'a>(&'a self, page: &'a Loaded) -> Option<&'a str> {
+        self.base.as_deref().or(page.url.as_ref().map(Address::as_str))
     }
-    Ok(line)
+
+    fn warn_if_cut_off(&self, microformats: &Microformats, name: &str) {
+        if microformats.is_cut_off() {
+            self.terminal.warn(format_args!(
+                "{name}: its values repeat one another past the limit, so later ones are left empty"
+            ));
+        }
+    }
+
+    fn json_line(&self, page: &Loaded) -> anyhow::Result<Vec<u8>> {
+        let text = page.text();
+        let document = Document::parse(&text);
+        let microformats = Microformats::parse(&document, self.url(page));
+        let mut line = Vec::with_capacity(1024 + text.len() / 8);
+        serde_json::to_writer(&mut line, &microformats)?;
+        line.push(b'\n');
+        self.warn_if_cut_off(&microformats, &page.name);
+        Ok(line)
+    }
+
+    async fn graph(self: Arc<Self>, input: Loaded) -> anyhow::Result<Graph> {
+        let as_file = || url::Url::from_file_path(std::path::absolute(&input.name).ok()?).ok();
+        let url = self
+            .url(&input)
+            .and_then(|url| url::Url::parse(url).ok())
+            .or_else(as_file)
+            .map(String::from)
+            .unwrap_or_default();
+        let (text, reading, mut graph) = (input.text(), Reading::of(&self.syntaxes), Graph::new(&url, &input.name));
+        if reading.contains(Reading::GRDDL) && crate::xml::is_other_than_html(&text) {
+            roxmltree::Document::parse(&crate::xml::repair(&text)?)
+                .map_err(|error| anyhow::anyhow!("malformed XML: {error}"))?;
+        }
+        {
+            let document = Document::parse(&text);
+            let microformats = Microformats::parse(&document, Some(&url));
+            let mut page = Page::read(&microformats, Address::resolve(None, &url).as_ref(), Reading::empty());
+            if self.syntaxes.contains(&Syntax::Microformats) {
+                graph.add_mapped(|sink| describe_page(sink, &url, &page, None, None));
+                self.warn_if_cut_off(&microformats, &input.name);
+            }
+            graph.glean(&microformats, reading, &mut page);
+        }
+        if reading.contains(Reading::GRDDL) {
+            self.grddl.read(&self.agent, &text, input.space, &mut graph).await;
+        }
+        graph.problems.iter().for_each(|problem| self.terminal.warn(format_args!("{}: {problem}", input.name)));
+        Ok(graph)
+    }
 }

@@ -1,9 +1,16 @@
 //! A file for each family of commands, with its arguments.
 
 pub(super) mod crawl;
+pub(super) mod events;
 pub(super) mod explain;
 pub(super) mod export;
 pub(super) mod extract;
+pub(super) mod feeds;
+pub(super) mod import;
+pub(super) mod proxy;
+pub(super) mod query;
+pub(super) mod scrape;
+pub(super) mod serve;
 pub(super) mod upkeep;
 
 use std::io::Write;
@@ -46,7 +53,14 @@ pub(super) async fn run(cli: Cli, terminal: Terminal) -> anyhow::Result<Exit> {
         Some(Command::Verify(command)) => command.run(context).await,
         Some(Command::Changes(command)) => command.run(context),
         Some(Command::Forget(command)) => command.run(context),
+        Some(Command::Query(command)) => command.run(context),
+        Some(Command::Events(command)) => command.run(context).await,
+        Some(Command::Feeds(command)) => command.run(context).await,
+        Some(Command::Serve(command)) => command.run(context).await,
         Some(Command::Extract(command)) => command.run(context).await,
+        Some(Command::Scrape(command)) => command.run(context).await,
+        Some(Command::Proxy(command)) => command.run(context).await,
+        Some(Command::Import(command)) => command.run(context).await,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
