@@ -1,0 +1,17 @@
+//! The real binary, in a scratch folder, against servers that the tests start on loopback.
+
+mod product;
+mod web;
+
+mod archives;
+mod crawling;
+mod docs;
+mod extracting;
+mod faults;
+mod lists;
+mod politeness;
+mod querying;
+mod resuming;
+mod servers;
+#[cfg(feature = "sweep")]
+mod sweeping;
