@@ -59,6 +59,10 @@ mod serve;
 #[doc(hidden)]
 pub mod cli;
 
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing;
+
 pub use address::{Account, Address, BadAddress};
 pub use circle::{Circle, Claim, Kind, Person, Profile, Scope, Selection, Tie, Verdict};
 pub use crawl::{Bottleneck, Event, Progress, Settings};

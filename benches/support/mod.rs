@@ -67,7 +67,6 @@ pub fn measure(command: &mut Command) -> Cost {
 }
 
 /// `meanwhile` gets the process's id, and returns the exit status that it should have.
-#[expect(clippy::zombie_processes, reason = "wait4 reaps it, and also gives its cost")]
 pub fn measure_with(command: &mut Command, meanwhile: impl FnOnce(u32) -> i32) -> Cost {
     let began = Instant::now();
     let id = command.stdout(Stdio::null()).spawn().unwrap().id();

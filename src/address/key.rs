@@ -43,14 +43,19 @@ impl Address {
 }
 
 /// Whether a byte may stand unescaped in the path or query of a URI. The WHATWG rules let more through.
+#[inline]
 pub(crate) fn is_uri_byte(byte: u8) -> bool {
-    byte.is_ascii_graphic()
-        && !matches!(byte, b'"' | b'#' | b'%' | b'<' | b'>' | b'[' | b'\\' | b']' | b'^' | b'`' | b'{' | b'|' | b'}')
+    matches!(byte, b'!' | b'$' | b'&'..=b';' | b'=' | b'?'..=b'Z' | b'_' | b'a'..=b'z' | b'~')
+}
+
+/// It looks at every byte, since the compiler can then do many at once.
+pub(crate) fn is_uri(text: &str) -> bool {
+    text.bytes().fold(true, |all, byte| all & is_uri_byte(byte))
 }
 
 /// One spelling for each path: `%7e` becomes `~`, `|` becomes `%7C`, and `%2f` becomes `%2F`.
 pub(crate) fn canonical_escapes(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(is_uri_byte) {
+    if is_uri(text) {
         return text.into();
     }
     let (mut canonical, mut rest) = (String::with_capacity(text.len()), text.as_bytes());

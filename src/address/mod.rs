@@ -10,7 +10,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-pub(crate) use key::{canonical_escapes, escaped_byte, is_uri_byte};
+pub(crate) use key::{canonical_escapes, escaped_byte, is_uri, is_uri_byte};
 pub use platform::Account;
 pub(crate) use space::Space;
 
@@ -109,16 +109,16 @@ impl Address {
     }
 
     pub(crate) fn path(&self) -> &str {
-        self.path_and_query().split('?').next().unwrap_or_default()
+        self.path_and_query().split(['?']).next().unwrap_or_default()
     }
 
     fn authority(&self) -> &str {
-        self.origin().rsplit('/').next().unwrap_or_default()
+        self.origin().get("http://".len() + usize::from(self.is_https())..).unwrap_or_default()
     }
 
     pub(crate) fn host(&self) -> &str {
         let authority = self.authority();
-        authority.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')).map_or(authority, |(host, _)| host)
+        authority.rsplit_once([':']).filter(|(_, port)| !port.ends_with(']')).map_or(authority, |(host, _)| host)
     }
 
     /// The host and port as they are compared, without `www.`.

@@ -182,6 +182,7 @@ impl Taker<'_> {
             .iter()
             .for_each(|spelling| self.census.owners[urls.key(spelling.id) as usize] = self.census.members.len() as u32);
         self.census.members.push(Member {
+            home: spellings[0].id,
             pages: spellings.iter().map(|spelling| OwnPage { id: spelling.id, role: spelling.role }).collect(),
             name: pages().find_map(|page| page.owner_name()).map(Box::from),
             kind: first_card

@@ -59,7 +59,7 @@ impl Circle {
         let mut order = std::mem::take(&mut circle.order);
         let member = |index: &u32| &circle.census.members[*index as usize];
         order.sort_unstable_by(|one, other| {
-            let home = |index| circle.reach.urls.address(member(index).pages[0].id);
+            let home = |index| circle.reach.urls.address(member(index).home);
             member(other).trust.total_cmp(&member(one).trust).then_with(|| home(one).cmp(home(other)))
         });
         Self { order, ..circle }

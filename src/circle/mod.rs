@@ -53,7 +53,8 @@ pub struct Circle {
 }
 
 struct Member {
-    /// The home page first.
+    /// The first of `pages`. Every link to them needs it, so it is kept within reach.
+    home: Id,
     pages: Box<[OwnPage]>,
     name: Option<Box<str>>,
     kind: Kind,

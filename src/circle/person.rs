@@ -68,7 +68,7 @@ impl<'c> Person<'c> {
 
     /// The best of their verified pages.
     pub fn home(self) -> &'c Address {
-        self.circle.reach.urls.address(self.member().pages[0].id)
+        self.circle.reach.urls.address(self.member().home)
     }
 
     /// Their verified pages, the home page first.
@@ -92,7 +92,7 @@ impl<'c> Person<'c> {
                 && self.member().pages.iter().all(|page| reach.urls.key(page.id) != key)
         };
         let mut old: Vec<_> =
-            reach.groups.members(self.member().pages[0].id).filter(is_old).map(|id| reach.urls.address(id)).collect();
+            reach.groups.members(self.member().home).filter(is_old).map(|id| reach.urls.address(id)).collect();
         old.sort_unstable();
         old
     }

@@ -154,7 +154,7 @@ impl Agent {
                 .await
                 .map_err(|_| Failure::unreachable(TIMED_OUT))?
         };
-        let route = origin.route.get_or_try_init(|| look_up()).await?;
+        let route = origin.route.get_or_try_init(look_up).await?;
         if route.space < request.floor {
             return Err(Failure::refused(route.space));
         }

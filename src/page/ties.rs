@@ -63,7 +63,8 @@ impl Ties {
     }
 
     fn entries(self) -> impl Iterator<Item = (&'static str, f64)> {
-        TABLE.into_iter().enumerate().filter(move |(bit, _)| self.0 >> bit & 1 == 1).map(|(_, entry)| entry)
+        let remaining = std::iter::successors(Some(self.0), |bits| Some(bits & bits.wrapping_sub(1)));
+        remaining.map_while(|bits| TABLE.get(bits.trailing_zeros() as usize).copied())
     }
 
     /// The names in the set, such as `friend`, `met` and `blogroll`.

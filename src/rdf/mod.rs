@@ -11,7 +11,7 @@ use std::io::{self, Write};
 use oxrdf::{GraphNameRef, LiteralRef, NamedNode, NamedNodeRef, NamedOrBlankNodeRef, QuadRef, TermRef};
 use oxrdfio::{RdfFormat, RdfSerializer, WriterQuadSerializer};
 
-use crate::address::{escaped_byte, is_uri_byte};
+use crate::address::{escaped_byte, is_uri, is_uri_byte};
 use crate::page::When;
 pub(crate) use page::describe_page;
 pub use person::Audience;
@@ -74,7 +74,7 @@ impl<'a> Sink<'a> {
 
 /// A valid IRI for an absolute URL. The WHATWG rules let characters through that RDF forbids.
 pub(crate) fn iri(url: &str) -> NamedNode {
-    if url.bytes().all(is_uri_byte) {
+    if is_uri(url) {
         return NamedNode::new_unchecked(url);
     }
     let path = url.find("://").map_or(0, |at| url[at + 3..].find('/').map_or(url.len(), |length| at + 3 + length));

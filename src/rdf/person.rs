@@ -6,7 +6,7 @@ use sha1::{Digest, Sha1};
 
 use super::vocabulary::term;
 use super::{Sink, iri};
-use crate::address::Address;
+use crate::address::{Address, is_uri};
 use crate::circle::{Person, Profile};
 use crate::page::{Card, Field, Ties};
 
@@ -36,7 +36,8 @@ impl Audience {
 
 /// The IRI of whoever has `home` for their home page.
 pub(crate) fn iri_of(home: &Address) -> NamedNode {
-    NamedNode::new_unchecked(iri(home.as_str()).into_string() + "#me")
+    let escaped = (!is_uri(home.as_str())).then(|| iri(home.as_str()));
+    NamedNode::new_unchecked([escaped.as_ref().map_or(home.as_str(), NamedNode::as_str), "#me"].concat())
 }
 
 /// With `by_page`, each statement is made for every page that it comes from, in that page's graph.
@@ -104,7 +105,7 @@ pub(crate) fn describe(sink: &mut Sink, profile: &Profile, audience: Audience, b
         sink.text(&node, term!(foaf "accountName"), &account.name);
         sink.link((&node).into(), term!(foaf "accountServiceHomepage"), &format!("https://{}/", account.service));
     }
-    let addresses = audience.card(whole.clone()).addresses;
+    let addresses = if whole.addresses.is_empty() { Vec::new() } else { audience.card(whole.clone()).addresses };
     for (page, card) in cards.into_iter().filter(|(_, card)| !card.addresses.is_empty()) {
         from(sink, page);
         let own = audience.card(card.clone()).addresses;

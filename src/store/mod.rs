@@ -182,5 +182,18 @@ impl Memory for Store {
     }
 }
 
+/// How many of two records can be read back when `noise` stands between them.
+#[cfg(fuzzing)]
+pub(crate) fn survivors_around(noise: &[u8]) -> usize {
+    let [first, last] =
+        ["first", "last"].map(|key| journal::encode(Table::Pauses, key, |frame| journal::append(&7u8, frame)));
+    let mut file = tempfile::tempfile().unwrap();
+    io::Write::write_all(&mut file, &[&frames::header(1), &first, noise, &last].concat()).unwrap();
+    let mut journal = Journal::open(file, Path::new("")).unwrap();
+    journal.scan().unwrap();
+    let _ = postcard::from_bytes::<Record>(noise);
+    ["first", "last"].iter().filter_map(|key| journal.get::<u8>(Table::Pauses, key)).count()
+}
+
 #[cfg(test)]
 mod tests;

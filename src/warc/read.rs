@@ -50,7 +50,7 @@ impl Archive {
             (&mut file).take(64).read_to_end(&mut start)
         };
         // A damaged first member says nothing either way.
-        if !start.trim_ascii_start().starts_with(WARC) && !(is_gzipped && start.is_empty()) {
+        if !(start.trim_ascii_start().starts_with(WARC) || is_gzipped && start.is_empty()) {
             return Err(io::Error::other("it is not a WARC file"));
         }
         file.seek(SeekFrom::Start(offset))?;

@@ -82,8 +82,7 @@ fn the_newest_capture_wins_in_any_order() {
 fn a_damaged_record_is_counted_and_skipped() {
     let records = ["ada", "bo", "cy"].map(|name| page(name, "2026-01-01", &card(name)));
     let (mut plain, mut zipped) = (records.clone(), records.map(gzip));
-    plain[1] =
-        String::from_utf8_lossy(&plain[1]).replacen("Content-Length: ", "Content-Length: 1", 1).into_owned().into();
+    plain[1] = String::from_utf8_lossy(&plain[1]).replacen("Content-Length: ", "Content-Length: 1", 1).into();
     zipped[1][40] ^= 0xff;
     for archive in [plain, zipped] {
         let product = Product::on(&Web::new());

@@ -61,6 +61,7 @@ fn claims_that_never_end_are_cut_off() {
 fn a_certificate_counts_only_if_it_is_trusted() {
     let (web, key) = (Web::new(), rcgen::generate_simple_self_signed(["ada.example".into()]).unwrap());
     let secret = rustls::pki_types::PrivatePkcs8KeyDer::from(key.signing_key.serialize_der());
+    #[expect(deprecated, reason = "the only provider in the build is the right one")]
     let config = std::sync::Arc::new(
         rustls::ServerConfig::builder()
             .with_no_client_auth()

@@ -24,7 +24,7 @@ fn a_byline_counts_only_where_the_page_can_vouch_for_it() {
     let web = Web::new();
     web.page(
         "ada",
-        card("Ada")
+        String::from("<p class=h-card><a class='p-name u-url u-uid' href=/>Ada</a></p>")
             + &links("friend", "bo")
             + &review("", "own")
             + &review(&by("//bo.example", "Bo"), "forged")

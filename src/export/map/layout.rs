@@ -24,6 +24,8 @@ pub(super) fn lay_out(people: &[(Option<u32>, Option<usize>)]) -> Layout {
     let mut rings = BTreeMap::<u32, Vec<usize>>::new();
     people.iter().enumerate().for_each(|(at, (hops, _))| rings.entry(hops.unwrap_or(u32::MAX)).or_default().push(at));
     let angles = angles(people, &rings);
+    // Wide bands need wide gaps to be told apart.
+    let gap = RING_GAP.max(4.5 * (people.len() as f32).sqrt());
 
     let (mut layout, mut outer_edge) = (Layout { points: vec![[0.0; 2]; people.len()], rings: Vec::new() }, None);
     for mut members in rings.into_values() {
@@ -31,7 +33,7 @@ pub(super) fn lay_out(people: &[(Option<u32>, Option<usize>)]) -> Layout {
         let inner = match outer_edge {
             None if members.len() == 1 && hops == Some(0) => 0.0,
             None => RING_GAP / 2.0,
-            Some(edge) => edge + RING_GAP,
+            Some(edge) => edge + gap,
         };
         // A band from `inner` outward with room for everyone twice over, since they are not spread evenly.
         let lanes = (((inner * inner + 4.0 * count * SPACING * SPACING / TAU).sqrt() - inner) / SPACING)

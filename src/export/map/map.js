@@ -146,7 +146,7 @@ class CircleMap {
     const inSight = data.people.map((_, id) => id).filter(isInSight);
     this.drawPeople(pen, colours, points, inSight, chain, lit);
     const wanted = [...(this.hovered === null ? [] : [this.hovered]), ...chain.toReversed(), ...inSight.filter((id) => lit?.has(id) ?? true)];
-    this.drawLabels(pen, colours, points, new Set(wanted.filter(isInSight).slice(0, 6 * MAX_LABELS)));
+    this.drawLabels(pen, colours, points, new Set(wanted.filter(isInSight).slice(0, this.isFitted && !lit ? MAX_LABELS : 6 * MAX_LABELS)));
   }
 
   /** @typedef {Record<string, string>} Colours */
@@ -201,7 +201,7 @@ class CircleMap {
     Object.assign(pen, { globalAlpha: 1, font: `${size}px system-ui`, fillStyle: colours.ink, strokeStyle: colours.paper, lineWidth: 3.5, lineJoin: "round" });
     /** @type {number[][]} */
     const taken = [];
-    const limit = Math.min(MAX_LABELS, (this.canvas.clientWidth * this.canvas.clientHeight) / (this.data.people.length > 100 ? 22000 : 3000));
+    const limit = Math.min(MAX_LABELS, (this.canvas.clientWidth * this.canvas.clientHeight) / (this.data.people.length > 100 ? 36000 / Math.max(1, 4 * this.view.scale) : 3000));
     for (const id of ids) {
       const person = this.data.people[id];
       const text = person.name.length > 26 ? `${[...person.name].slice(0, 25).join("")}…` : person.name;

@@ -181,7 +181,11 @@ search.oninput = () => {
   scene.selected = null;
   find();
 };
-search.onkeydown = (event) => event.key === "Enter" ? select(listedPeople()[0] ?? null) : undefined;
+search.onkeydown = (event) => {
+  if (event.key !== "Enter") return;
+  const ids = listedPeople();
+  select(ids.find((id) => folded(circle.people[id].name) === folded(search.value.trim())) ?? ids[0] ?? null);
+};
 document.onkeydown = (event) => event.key === "Escape" ? select(null) : undefined;
 hops.onchange = filter;
 byId("more", HTMLElement).onclick = () => {

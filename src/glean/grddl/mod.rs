@@ -33,12 +33,13 @@ struct Fetched {
     space: Space,
 }
 
+type Downloads = HashMap<(Address, Space), Arc<OnceCell<Download>>>;
 type Download = Result<Arc<Fetched>, String>;
 
 /// Shared by all pages, since many name the same few documents.
 #[derive(Default)]
 pub(crate) struct Grddl {
-    downloads: Mutex<HashMap<(Address, Space), Arc<OnceCell<Download>>>>,
+    downloads: Mutex<Downloads>,
 }
 
 struct Run<'a> {
