@@ -150,10 +150,21 @@ impl Address {
         !key.contains('?') && key.split_once('/').is_none_or(|(_, path)| stem(path) == path)
     }
 
+    /// The rest of the path, if this page is in the folder of `other`.
+    fn below(&self, other: &Self) -> Option<String> {
+        let (path, folder) = (canonical_escapes(self.path()), canonical_escapes(other.folder()));
+        let (start, rest) = path.split_at_checked(folder.len()).filter(|_| self.site() == other.site())?;
+        let is_same = start == folder || folder.starts_with("/@") && start.eq_ignore_ascii_case(&folder);
+        (is_same && (rest.is_empty() || rest.starts_with('/'))).then(|| rest.into())
+    }
+
+    pub(crate) fn is_inside(&self, other: &Self) -> bool {
+        self.below(other).is_some()
+    }
+
     /// Whether this page is in the folder of `other`, and not in somebody's `~name` or `@name` below it.
     pub(crate) fn is_under(&self, other: &Self) -> bool {
-        let below = self.path().strip_prefix(other.folder()).filter(|below| below.is_empty() || below.starts_with('/'));
-        self.site() == other.site() && below.is_some_and(|below| !below.contains("/~") && !below.contains("/@"))
+        self.below(other).is_some_and(|below| !below.contains("/~") && !below.contains("/@"))
     }
 
     /// What all the pages of one person's site or profile have in common.

@@ -43,7 +43,8 @@ fn folders_end_at_file_names_and_at_other_people() {
     assert!(at("t.example/~ada/links").is_under(&at("t.example/~ada/me.html")));
     assert!(at("t.example/@bo/about").is_under(&at("t.example/@bo")));
     assert!(!at("t.example/@bob").is_under(&at("t.example/@bo")));
-    assert!(!at("t.example/~ada/about").is_under(&at("t.example")));
+    assert!(!at("t.example/%7Eada/about").is_under(&at("t.example")));
+    assert!(at("t.example/@bo/posts").is_under(&at("t.example/%40Bo")));
     assert!(at("t.example/index.php").is_site_root() && !at("t.example/?p=1").is_site_root());
 }
 

@@ -145,13 +145,15 @@ impl Taker<'_> {
             else {
                 return candidate;
             };
-            candidate.name = page.owner_name().map(String::from);
+            candidate.name = page.name_print();
             candidate.has_personal_card = page.owner.as_ref().is_some_and(|card| !card.is_organization());
             candidate.claims =
                 page.claims.iter().filter_map(|claim| index(seen.follow(claim, need).claimed())).collect();
             for subpage in page.subpages.iter().filter(|_| !spelling.role.is_subpage) {
                 let trail = seen.follow(&subpage.url, need);
-                candidate.subpages.extend(index(trail.end()).filter(|_| trail.is_subpage_of(url, page.owner_name())));
+                candidate
+                    .subpages
+                    .extend(index(trail.end()).filter(|_| trail.is_subpage_of(url, candidate.name.as_deref())));
             }
             candidate
         };

@@ -55,7 +55,10 @@ pub(super) struct Seen<'a> {
 
 impl Seen<'_> {
     pub fn record(&self, id: Id) -> Option<Record> {
-        self.reach.marks[id as usize].role.and_then(|_| self.store.get(self.reach.urls.address(id)))
+        self.reach.marks[id as usize]
+            .role
+            .and_then(|_| self.store.get(self.reach.urls.address(id)))
+            .map(Record::before_detour)
     }
 
     /// The trail of the seeds and friend links that lead to `id`.

@@ -86,6 +86,8 @@ fn a_claim_on_an_about_page_verifies_from_either_end() {
 #[test]
 fn a_subpage_with_another_name_or_two_owners_is_not_theirs() {
     check(&[("ada", "Ada +ada/about"), ("ada/about", "Bo >cy")], &["0 ada"]);
+    check(&[("ada", "+ada/about-bo +ada/about-cy"), ("ada/about-bo", "Bo"), ("ada/about-cy", "Cy >dee")], &["0 ada"]);
+    check(&[("ada", ">h/?u=bo"), ("h/?u=bo", "+h/about"), ("h/about", ">eve")], &["0 ada", "1 h/?u=bo"]);
     let host =
         [("ada", ">h/bo.html >h/cy.html"), ("h/bo.html", "+h/about"), ("h/cy.html", "+h/about"), ("h/about", ">eve")];
     check(&host, &["0 ada", "1 h/bo.html", "1 h/cy.html"]);

@@ -50,20 +50,30 @@ pub(super) trait Lookup {
     fn follow<'u>(&mut self, start: &'u Address, mut need: Need) -> Trail<'u> {
         let mut trail = Trail { start, redirects: Vec::new(), answer: Answer::Missing };
         let failed = |failure| Answer::Ready(Record::of_failure(failure));
+        let mut detour = None;
         loop {
             trail.answer = match self.get(trail.end(), need) {
                 // It was stored for a link from further in, and this one may not see it.
                 Answer::Ready(record) if record.space < need.floor => failed(Failure::refused(record.space)),
-                Answer::Ready(Record { outcome: Outcome::Redirect(target), space, .. }) => {
+                Answer::Ready(record) if let Some(target) = record.redirect().cloned() => {
                     if trail.redirects.len() < MAX_REDIRECTS {
                         trail.redirects.push(target);
-                        need.floor = space;
+                        need.floor = record.space;
+                        if matches!(record.outcome, Outcome::Detour(..)) {
+                            detour.get_or_insert((trail.redirects.len() - 1, record));
+                        }
                         continue;
                     }
                     failed(Failure::too_many_redirects())
                 }
                 answer => answer,
             };
+            if let Some((redirects, record)) =
+                detour.filter(|_| trail.record().is_some_and(|end| end.has_failed(Status::Unreachable)))
+            {
+                trail.redirects.truncate(redirects);
+                trail.answer = Answer::Ready(record.before_detour());
+            }
             return trail;
         }
     }
@@ -133,7 +143,7 @@ impl Trail<'_> {
             letters(text).contains(&letters(old.handle()))
         };
         if new.key() == old_key
-            || old.is_folder() && new.is_under(old)
+            || old.is_folder() && new.is_inside(old)
             || page.owner.as_ref().is_some_and(|card| !card.is_organization())
             || page.claims.iter().any(|claim| claim.key() == old_key)
         {
@@ -150,8 +160,8 @@ impl Trail<'_> {
     }
 
     /// Whether this trail from a link on `parent` ends at a page that can be the same person's subpage.
-    pub fn is_subpage_of(&self, parent: &Address, owner_name: Option<&str>) -> bool {
+    pub fn is_subpage_of(&self, parent: &Address, name_print: Option<&str>) -> bool {
         self.end().is_under(parent)
-            && self.page().is_some_and(|page| !crate::page::names_differ(owner_name, page.owner_name()))
+            && self.page().is_some_and(|page| !crate::page::names_differ(name_print, page.name_print().as_deref()))
     }
 }

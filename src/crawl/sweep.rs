@@ -165,7 +165,9 @@ impl RemoteFetcher for Fetcher {
             visit.failure.as_ref().is_some_and(|failure| failure.status == Status::Pending || failure.is_silence());
         let _ = self.news.send((url.clone(), visit));
         match self.visitor.store.get(&url).map(|record| record.outcome) {
-            Some(Outcome::Redirect(target)) => drop(self.found.lock().unwrap().insert(target)),
+            Some(Outcome::Redirect(target) | Outcome::Detour(target, _)) => {
+                drop(self.found.lock().unwrap().insert(target))
+            }
             Some(Outcome::Page(page)) if !page.nofollow => {
                 return PageResponse {
                     content: html.map(String::into_bytes),

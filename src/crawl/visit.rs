@@ -1,7 +1,6 @@
 //! Fetching one URL and storing what it says.
 
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use super::Settings;
 use crate::address::Address;
@@ -89,7 +88,7 @@ impl Visitor {
     ) -> (Record, Vec<String>) {
         match (self.agent.get(request, &mut slot).await, old) {
             (Ok(response), Some(old)) if response.status == 304 && request.validators != Validators::default() => {
-                (Record { fetched: SystemTime::now(), space: response.space, ..old.clone() }, Vec::new())
+                (old.revalidated(&response), Vec::new())
             }
             (Ok(response), _) => {
                 see(&response);
@@ -118,6 +117,9 @@ impl Visitor {
         let as_before =
             old.filter(|old| old.page().is_some()).map_or(Reading::empty(), |old| old.reading & Reading::ROLL);
         let (mut record, graph) = Graph::read_response(url, &response, reading | as_before | self.syntaxes);
+        if matches!(response.status, 302 | 303 | 307) {
+            record = record.as_detour_from(old);
+        }
         let Some(mut graph) = graph else { return (record, Vec::new()) };
         if let Outcome::Page(page) = &mut record.outcome
             && self.syntaxes.contains(Reading::GRDDL)

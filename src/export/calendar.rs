@@ -125,15 +125,15 @@ pub(crate) fn read_xml(text: &str) -> anyhow::Result<Vec<Event>> {
                         })
                         .transpose()?
                 }
-                "start" => event.start = text.map(When::mend),
-                "end" => event.end = text.map(When::mend),
+                "start" => event.start = text,
+                "end" => event.end = text,
                 "summary" => event.summary = text,
                 "location" => event.location = text,
                 "description" => event.description = text,
                 other => bail!("<{other}> is not one of url, start, end, summary, location and description"),
             }
         }
-        Ok(event)
+        Ok(event.with_dates_mended(None))
     };
     let repaired = crate::xml::repair(text)?;
     let document = roxmltree::Document::parse(&repaired).context("malformed XML")?;

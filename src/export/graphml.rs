@@ -41,7 +41,7 @@ fn nodes_and_edges(circle: &Circle, audience: Audience, graph: &mut Writer<impl 
     for person in circle.people() {
         let (trust, hops) = (person.trust().to_string(), person.hops().map(|hops| hops.to_string()));
         let values = [
-            ("label", person.label()),
+            ("label", audience.label(person)),
             ("homepage", person.home().as_str()),
             ("status", person.status().name()),
             ("trust", &trust),

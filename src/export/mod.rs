@@ -79,7 +79,7 @@ impl Circle {
             Format::Json => records::json(self, audience, &mut out),
             Format::Csv => records::csv(self, audience, &mut out),
             Format::Vcf => vcard::write(self, audience, &mut out),
-            Format::Opml => opml::write(self, &mut out),
+            Format::Opml => opml::write(self, audience, &mut out),
             Format::GraphMl => graphml::write(self, audience, &mut out),
             Format::Html => map::write_page(&map::data(self, audience), None, &mut out),
             _ => sites(self, &mut out),

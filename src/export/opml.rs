@@ -4,16 +4,18 @@ use std::io::{self, Write};
 
 use super::{xml, xml_text};
 use crate::circle::Circle;
+use crate::rdf::Audience;
 
-pub(super) fn write(circle: &Circle, out: &mut impl Write) -> io::Result<()> {
-    let title = format!("The circle around {}", circle.people().next().map_or("nobody", |seed| seed.label()));
+pub(super) fn write(circle: &Circle, audience: Audience, out: &mut impl Write) -> io::Result<()> {
+    let title =
+        circle.people().next().map_or("Feeds".into(), |seed| format!("The circle around {}", audience.label(seed)));
     let outlines = |body: &mut quick_xml::Writer<_>| {
         for person in circle.people() {
             if let Some(feed) = person.profile().feed() {
                 let attributes = [
                     ("type", "rss"),
-                    ("text", person.label()),
-                    ("title", person.label()),
+                    ("text", audience.label(person)),
+                    ("title", audience.label(person)),
                     ("xmlUrl", feed.as_str()),
                     ("htmlUrl", person.home().as_str()),
                 ];

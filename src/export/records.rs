@@ -43,7 +43,7 @@ impl<'a> Record<'a> {
         details.fields.into_iter().for_each(|(field, value)| card.entry(field.name()).or_default().push(value));
         Self {
             homepage: person.home(),
-            name: person.name(),
+            name: audience.name(person),
             kind: person.kind(),
             hops: person.hops(),
             trust: person.trust(),
@@ -85,7 +85,7 @@ pub(super) fn csv(circle: &Circle, audience: Audience, out: &mut impl Write) -> 
         let feed = profile.feed().map_or("", Address::as_str);
         let own = [
             person.home().as_str(),
-            person.name().unwrap_or_default(),
+            audience.name(person).unwrap_or_default(),
             &hops,
             &trust,
             person.status().name(),

@@ -26,7 +26,7 @@ pub(super) fn write(circle: &Circle, audience: Audience, out: &mut impl Write) -
         line(out, "VERSION", "4.0")?;
         line(out, "KIND", if person.kind() == Kind::Organization { "org" } else { "individual" })?;
         line(out, "UID", iri_of(person.home()).as_str())?;
-        line(out, "FN", &escape(person.label()))?;
+        line(out, "FN", &escape(audience.label(person)))?;
         if card.fields.iter().any(|(field, _)| NAME_PARTS.contains(field)) {
             line(out, "N", &structured(&card.fields, &NAME_PARTS))?;
         }

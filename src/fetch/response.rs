@@ -63,6 +63,10 @@ impl Response {
         self.header("cf-mitigated") == Some("challenge")
     }
 
+    pub fn robots_headers(&self) -> impl Iterator<Item = &str> {
+        self.headers.get_all("x-robots-tag").into_iter().filter_map(|value| value.to_str().ok())
+    }
+
     pub fn text(&self) -> std::borrow::Cow<'_, str> {
         crate::html::decode(&self.body, self.content_type())
     }

@@ -6,7 +6,7 @@ use oxrdf::{Term, TermRef};
 
 use crate::address::Address;
 use crate::html::squeeze;
-use crate::page::{Event, MAX_ITEMS, MAX_TEXT, When, clip};
+use crate::page::{Event, MAX_ITEMS, MAX_TEXT, clip};
 
 const VOCABULARIES: [&str; 4] = [
     "http://www.w3.org/2002/12/cal/ical#",
@@ -45,12 +45,13 @@ pub(super) fn find<'t>(triples: impl Iterator<Item = &'t oxrdf::Triple>) -> Vec<
         };
         Event {
             url: text(&["url"]).and_then(|url| Address::resolve_keeping_fragment(&url)),
-            start: text(&["dtstart", "startDate"]).map(When::mend),
-            end: text(&["dtend", "endDate"]).map(When::mend),
+            start: text(&["dtstart", "startDate"]),
+            end: text(&["dtend", "endDate"]),
             summary: text(&["summary", "name"]),
             location: text(&["location"]),
             description: text(&["description"]),
         }
+        .with_dates_mended(text(&["duration"]).as_deref())
     };
     events.into_iter().map(read).filter(|event| *event != Event::default()).take(MAX_ITEMS).collect()
 }

@@ -9,6 +9,20 @@ use crate::html::{Document, Tag};
 
 const FORMAT: RdfFormat = RdfFormat::JsonLd { profile: JsonLdProfileSet::empty() };
 
+/// The common schema.org terms whose values are links.
+const LINKS: [&str; 10] = [
+    "url",
+    "sameAs",
+    "image",
+    "logo",
+    "contentUrl",
+    "embedUrl",
+    "thumbnailUrl",
+    "license",
+    "mainEntityOfPage",
+    "isPartOf",
+];
+
 pub(super) type Loader = fn(&str) -> Result<LoadedDocument, Box<dyn std::error::Error + Send + Sync>>;
 
 pub(super) fn read(document: &Document, base: Option<&Url>, graph: &mut Graph) {
@@ -27,38 +41,42 @@ pub(super) fn read(document: &Document, base: Option<&Url>, graph: &mut Graph) {
             .find(|&at| !text[..at].ends_with("<!") && !text[..at].ends_with("CDATA"));
         // serde_json also bounds the nesting, which the parser after it does not.
         match start.and_then(|start| serde_json::Deserializer::from_str(&text[start..]).into_iter::<Value>().next()) {
-            Some(Ok(json)) => graph.parse(
-                RdfParser::from_format(FORMAT),
-                &base,
-                json.to_string().as_bytes(),
-                "JSON-LD",
-                Some(context),
-            ),
+            Some(Ok(mut json)) => {
+                escape_links(&mut json, false);
+                graph.parse(
+                    RdfParser::from_format(FORMAT),
+                    &base,
+                    json.to_string().as_bytes(),
+                    "JSON-LD",
+                    Some(context),
+                );
+            }
             Some(Err(error)) => graph.problems.push(format!("JSON-LD: {error}")),
             None => {}
         }
     }
 }
 
-/// schema.org's context, as far as it matters: its vocabulary, and the common terms whose values are links.
+/// JSON-LD silently drops an IRI with a space or the like in it, and browsers follow such links.
+fn escape_links(json: &mut Value, is_link: bool) {
+    match json {
+        Value::String(url) if is_link && url.starts_with("http") => *url = crate::rdf::iri(url.trim()).into_string(),
+        Value::Array(values) => values.iter_mut().for_each(|value| escape_links(value, is_link)),
+        Value::Object(fields) => fields
+            .iter_mut()
+            .for_each(|(key, value)| escape_links(value, key == "@id" || LINKS.contains(&key.as_str()))),
+        _ => {}
+    }
+}
+
+/// schema.org's context, as far as it matters.
 fn context(url: &str) -> Result<LoadedDocument, Box<dyn std::error::Error + Send + Sync>> {
     if !url.parse::<crate::Address>().is_ok_and(|url| url.site() == "schema.org") {
         return Err("remote contexts are not fetched".into());
     }
     let mut context =
         json!({"@vocab": "http://schema.org/", "schema": "http://schema.org/", "type": "@type", "id": "@id"});
-    for link in [
-        "url",
-        "sameAs",
-        "image",
-        "logo",
-        "contentUrl",
-        "embedUrl",
-        "thumbnailUrl",
-        "license",
-        "mainEntityOfPage",
-        "isPartOf",
-    ] {
+    for link in LINKS {
         context[link] = json!({"@id": format!("http://schema.org/{link}"), "@type": "@id"});
     }
     Ok(LoadedDocument { url: url.into(), content: json!({"@context": context}).to_string().into(), format: FORMAT })

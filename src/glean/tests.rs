@@ -59,9 +59,9 @@ fn json_ld_knows_schema_org_and_fetches_no_context() {
     let script = |json| format!("<script type='application/ld+json'>{json}</script>");
     let html = script(r#"{"@context": "https://eve.example/c", "a": 1}"#)
         + &script(
-            "//<![CDATA[\n{\"@context\": \"https://schema.org\", \"@type\": \"Person\", \"url\": \"/ada\"};//]]>",
+            "//<![CDATA[\n{\"@context\": \"https://schema.org\", \"@type\": \"Person\", \"url\": \"http://ada.example/a b\"};//]]>",
         );
     let (statements, _) = glean(&html, Reading::JSONLD);
-    assert_eq!(statements[..2], ["n1 type Person", "n1 url ada"]);
+    assert_eq!(statements[..2], ["n1 type Person", "n1 url a%20b"]);
     assert!(statements[2].contains("not fetched"), "{statements:?}");
 }

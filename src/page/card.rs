@@ -118,7 +118,7 @@ impl Card {
             value.split_once(':').is_some_and(|(scheme, _)| ["mailto", "tel"].contains(&&*scheme.to_lowercase()))
         };
         for fields in self.addresses.iter_mut().chain([&mut self.fields]) {
-            fields.retain(|(field, value)| !field.is_private() && !is_contact(value));
+            fields.retain(|(field, value)| !field.is_private() && !is_contact(value) && !has_mail_address(value));
         }
         self.addresses.retain(|parts| !parts.is_empty());
         self
@@ -183,6 +183,13 @@ impl Card {
     }
 }
 
+/// `@ada@social.example` is a handle, and `social.example/@ada` a page.
+pub(crate) fn has_mail_address(text: &str) -> bool {
+    let is_address =
+        |(name, host): (&str, &str)| name.ends_with(char::is_alphanumeric) && host.trim_end_matches('.').contains('.');
+    text.split_whitespace().filter_map(|word| word.split_once('@')).any(is_address)
+}
+
 fn add_new<T: PartialEq>(list: &mut Vec<T>, new: T, limit: usize) {
     if list.len() < limit && !list.contains(&new) {
         list.push(new);
@@ -229,8 +236,15 @@ fn contact(field: Field, text: &str) -> Option<String> {
     (!name.is_empty() && host.contains('.')).then(|| format!("mailto:{name}@{}", host.to_lowercase()))
 }
 
-pub(crate) fn coordinates(text: &str) -> Option<(&str, &str)> {
-    let mut parts = text.trim_start_matches("geo:").split([',', ';', ' ']).filter(|part| !part.is_empty());
+pub(crate) fn coordinates(text: &str) -> Option<(String, String)> {
+    let (text, separators): (_, &[char]) = match text.strip_prefix("geo:") {
+        Some(uri) => (uri.split(';').next()?, &[',']),
+        // Beside a semicolon, a comma is a decimal one.
+        None if text.contains(';') => (text, &[';', ' ']),
+        None if text.matches(',').count() > 1 => return None,
+        None => (text, &[',', ' ']),
+    };
+    let mut parts = text.split(separators).filter(|part| !part.is_empty()).map(|part| part.replace(',', "."));
     let mut next =
         |limit: f64| parts.next().filter(|part| part.parse().is_ok_and(|degrees: f64| degrees.abs() <= limit));
     next(90.0).zip(next(180.0))

@@ -15,10 +15,15 @@ pub(crate) struct Directives {
 }
 
 impl Directives {
-    /// `robots_headers` are the values of `X-Robots-Tag`.
-    pub fn read<'h>(microformats: &Microformats, url: &Address, robots_headers: impl Iterator<Item = &'h str>) -> Self {
+    /// Takes the values of `X-Robots-Tag`.
+    pub fn of_headers<'h>(headers: impl Iterator<Item = &'h str>) -> Self {
         let mut directives = Self::default();
-        robots_headers.for_each(|header| directives.add(header));
+        headers.for_each(|header| directives.add(header));
+        directives
+    }
+
+    pub fn read<'h>(microformats: &Microformats, url: &Address, robots_headers: impl Iterator<Item = &'h str>) -> Self {
+        let mut directives = Self::of_headers(robots_headers);
         for element in microformats.document().elements() {
             match element.tag() {
                 Tag::Meta => {

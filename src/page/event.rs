@@ -31,12 +31,32 @@ pub(super) fn find(microformats: &Microformats) -> Vec<Event> {
 
 fn read<'a>(microformats: &Microformats<'a>, item: &Item<'a>) -> Event {
     let text = |name| microformats.first_text(item, name).map(|text| clip(text, MAX_TEXT));
-    Event {
+    let event = Event {
         url: text("url").and_then(|url| Address::resolve_keeping_fragment(&url)),
-        start: text("start").map(When::mend),
-        end: text("end").map(When::mend),
+        start: text("start"),
+        end: text("end"),
         summary: text("name"),
         location: text("location"),
         description: text("description").or_else(|| text("content")).or_else(|| text("summary")),
+    };
+    event.with_dates_mended(text("duration").as_deref())
+}
+
+impl Event {
+    /// Puts its dates in ISO 8601, and works out an end that is given as a time of day or a duration.
+    pub fn with_dates_mended(self, duration: Option<&str>) -> Self {
+        let Some(start) = self.start.as_deref().and_then(When::parse) else {
+            return Self { end: self.end.map(When::mend), ..self };
+        };
+        let end = match &self.end {
+            Some(end) => When::parse(end).or_else(|| {
+                When::parse(&format!("{} {end}", start.local().date())).filter(|_| end.contains([':', 'm']))
+            }),
+            None => duration.and_then(|duration| start.plus(duration.parse().ok()?)),
+        };
+        // An evening that ends at an earlier hour of the same day runs past midnight.
+        let is_overnight = |end: &When| matches!(end, When::Moment(local, _) if local.date() == start.local().date() && *local < start.local() && end.instant() < start.instant());
+        let end = end.and_then(|end| if is_overnight(&end) { end.plus(jiff::Span::new().days(1)) } else { Some(end) });
+        Self { start: Some(start.to_string()), end: end.map(|end| end.to_string()).or(self.end), ..self }
     }
 }

@@ -61,7 +61,7 @@ pub(super) fn read(microformats: &Microformats, regions: &Regions, url: Option<&
         let ties = ties_of(link);
         if link.has_rel("me") {
             add_new(&mut page.claims, MAX_CLAIMS, target);
-        } else if !ties.is_empty() {
+        } else if !ties.is_empty() && !link.has_rel("blogroll") {
             let Some(to) = (page.links.len() < MAX_LINKS).then(target).flatten() else { continue };
             let is_navigation = ties.without(Ties::NAVIGATION).is_empty()
                 && url.is_some_and(|url| url.site() == to.site())

@@ -19,8 +19,8 @@ use serde::{Deserialize, Serialize};
 use crate::address::Address;
 use crate::html::{Document, Tag};
 use crate::mf2::Microformats;
-pub(crate) use card::coordinates;
 pub use card::{Card, Field};
+pub(crate) use card::{coordinates, has_mail_address};
 pub(crate) use directives::Directives;
 pub(crate) use event::Event;
 pub(crate) use lists::List;
@@ -63,6 +63,8 @@ pub(crate) struct Page {
     pub nofollow: bool,
     pub title: String,
     pub owner: Option<Card>,
+    /// Under `noindex`, the [`Self::name_print`] that keeps two people from being taken for one.
+    pub hidden_name: Option<String>,
     pub other_cards: Vec<Card>,
     pub claims: Vec<Address>,
     pub links: Vec<Link>,
@@ -129,24 +131,32 @@ impl Page {
         self.owner.as_ref()?.name.as_deref()
     }
 
+    /// The owner's name with 16 bits for each word: enough for [`names_differ`], and too little to tell the name from.
+    pub fn name_print(&self) -> Option<String> {
+        let print = |word: String| format!("{:04x} ", xxhash_rust::xxh3::xxh3_64(word.as_bytes()) as u16);
+        self.owner_name().map(|name| words(name).into_iter().map(print).collect()).or_else(|| self.hidden_name.clone())
+    }
+
     /// Drops what the page asks robots not to use.
     pub fn obey(&mut self, directives: &Directives) {
         if directives.noindex {
+            self.hidden_name = self.name_print();
             (self.title, self.statements) = Default::default();
             (self.owner, self.other_cards, self.reviews, self.events) = Default::default();
         }
-        (self.noindex, self.nofollow) = (directives.noindex, directives.nofollow);
+        (self.noindex, self.nofollow) = (self.noindex || directives.noindex, self.nofollow || directives.nofollow);
         if directives.nofollow {
             (self.links, self.roll, self.lists, self.feeds) = Default::default();
         }
     }
 }
 
+fn words(name: &str) -> Vec<String> {
+    name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+}
+
 /// Whether two names are both known and neither's words contain the other's.
 pub(crate) fn names_differ(one: Option<&str>, other: Option<&str>) -> bool {
-    let words = |name: &str| -> Vec<String> {
-        name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
-    };
     let Some((one, other)) = one.zip(other).filter(|(one, other)| one != other) else { return false };
     let (one, other) = (words(one), words(other));
     !one.iter().all(|word| other.contains(word)) && !other.iter().all(|word| one.contains(word))

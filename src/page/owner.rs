@@ -13,6 +13,7 @@ struct Found {
     in_card: bool,
     /// It names a commenter, a quoted author, a venue or the like.
     in_passing: bool,
+    is_cited: bool,
 }
 
 /// The owner's card, and the others that the page presents in their own right.
@@ -44,7 +45,12 @@ fn cards(microformats: &Microformats) -> Vec<Found> {
                 let in_card = around.last().is_some_and(|outer| {
                     outer.is("h-card") && outer.properties.iter().any(|p| p.element == item.element)
                 });
-                found.push(Found { card, in_card, in_passing: is_in_passing(item, around) });
+                found.push(Found {
+                    card,
+                    in_card,
+                    in_passing: is_in_passing(item, around),
+                    is_cited: around.iter().any(|outer| outer.is("h-cite")),
+                });
             }
         }
     });
@@ -76,6 +82,6 @@ fn representative(found: &[Found], url: &Address, claims: &[Address]) -> Option<
         (if has_url { points_to(only, Field::Url, &page) } else { !only.in_passing }).then_some(at)
     };
     (found.iter().position(|found| points_to(found, Field::Uid, &page) && points_to(found, Field::Url, &page)))
-        .or_else(|| found.iter().position(|found| points_to(found, Field::Url, &claimed)))
+        .or_else(|| found.iter().position(|found| !found.is_cited && points_to(found, Field::Url, &claimed)))
         .or_else(only_card)
 }

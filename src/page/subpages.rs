@@ -114,7 +114,8 @@ fn may_be_on(host: &str, href: &str) -> bool {
 
 pub(super) fn find(microformats: &Microformats, regions: &Regions, url: &Address) -> Vec<Subpage> {
     let mut found: Vec<Subpage> = Vec::new();
-    if url.is_on_platform() {
+    // A page that a query picks out has no folder of its own.
+    if url.is_on_platform() || url.as_str().contains('?') && url.key().contains('?') {
         return found;
     }
     let (host, phrase) = (url.host().trim_start_matches("www."), &mut String::new());

@@ -31,6 +31,7 @@ fn the_owner_is_the_representative_card() {
         ("<p class=h-card><b class=p-name>Ada</b><i class='p-org h-card'>Hive</i>".into(), Some("Ada")),
         ("<body class=comments-open><p class=vcard><b class=fn>Ada</b>".into(), Some("Ada")),
         (bo.into(), None),
+        (format!("<a rel=me href=//bo.example></a><p class=h-cite>{bo}"), None),
         ("<p class=h-card>Ada<p class=h-card>Bo".into(), None),
         ("<li class=comment><b class=h-card>Bo</b>".into(), None),
         ("<p class=h-event><b class='p-location h-card'>The Hall</b>".into(), None),
@@ -174,6 +175,29 @@ fn dates_are_mended_but_never_guessed() {
         assert_eq!(When::mend(written.into()), mended);
     }
     assert_eq!(When::parse("2027-02-30"), None);
+}
+
+#[test]
+fn an_end_may_be_a_time_or_a_duration() {
+    for (given, end) in [
+        ("<i class=dt-end>01:00", "2027-03-07T01:00:00"),
+        ("<i class=dt-duration>PT90M", "2027-03-06T23:30:00"),
+        ("<i class=dt-end>late", "late"),
+    ] {
+        assert_eq!(
+            read(&format!("<p class=h-event><i class=dt-start>2027-03-06 22:00</i>{given}")).events[0].end.as_deref(),
+            Some(end)
+        );
+    }
+}
+
+#[test]
+fn coordinates_may_have_decimal_commas() {
+    assert_eq!(
+        ["50,1; 4,2", "50.1, 4.2", "geo:50.1,4.2,9;u=5"].map(|text| coordinates(text).unwrap()),
+        [(); 3].map(|()| ("50.1".into(), "4.2".into()))
+    );
+    assert_eq!(coordinates("50,1, 4,2"), None);
 }
 
 #[test]

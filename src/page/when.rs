@@ -57,6 +57,23 @@ impl When {
         Self::parse(&text).map_or(text, |when| when.to_string())
     }
 
+    /// The time on the clock where it happens, taking a day for its start.
+    pub fn local(self) -> DateTime {
+        match self {
+            Self::Day(date) => date.into(),
+            Self::Moment(local, _) => local,
+        }
+    }
+
+    pub fn plus(self, span: jiff::Span) -> Option<Self> {
+        let later = self.local().checked_add(span).ok().filter(|later| later.year() >= 0)?;
+        Some(match self {
+            Self::Day(_) if later.time() == Time::midnight() => Self::Day(later.date()),
+            Self::Day(_) => Self::Moment(later, None),
+            Self::Moment(_, offset) => Self::Moment(later, offset),
+        })
+    }
+
     /// The time in UTC, taking a day for its start and a local time for UTC. It is for ordering.
     pub fn instant(self) -> DateTime {
         match self {

@@ -10,7 +10,6 @@ use crate::address::{Address, Space};
 use crate::circle::Need;
 use crate::crawl::Visitor;
 use crate::fetch::{Failure, MAX_REDIRECTS, Response};
-use crate::store::Outcome;
 
 /// The bytes of pages that may wait to be read. Beyond that, pages pass unharvested rather than slow the browser.
 const BACKLOG: usize = 128 << 20;
@@ -62,7 +61,7 @@ impl Harvester {
                     let visited = this.visitor.visit_if_readable(url.clone(), Need::page(Space::Public)).await;
                     let _ = this.news.send((url.clone(), visited.failure));
                 }
-                let Some(Outcome::Redirect(target)) = store.get(&url).map(|record| record.outcome) else { break };
+                let Some(target) = store.get(&url).and_then(|record| record.redirect().cloned()) else { break };
                 url = target;
             }
         });

@@ -18,7 +18,7 @@ pub(crate) use algebra::Needs;
 pub(crate) use dataset::Dataset;
 
 /// The parser and the evaluator recurse over a query, so its size and nesting are what bound the stack.
-const MAX_LENGTH: usize = 256 << 10;
+const MAX_LENGTH: usize = 64 << 10;
 const MAX_NESTING: usize = 64;
 pub(crate) const STACK: usize = 512 << 20;
 
@@ -42,6 +42,8 @@ pub(crate) enum QueryError {
     Io(#[from] io::Error),
     #[error("the result has more than {0} rows; add a LIMIT")]
     TooManyRows(usize),
+    #[error("RDF/XML has no way to write the predicate {0}; use another format")]
+    Unwritable(oxrdf::NamedNode),
 }
 
 pub(crate) struct Query {
@@ -70,6 +72,9 @@ impl Query {
         });
         if text.len() > MAX_LENGTH || depths.max() > Some(MAX_NESTING) {
             return Err(BadQuery::TooLarge);
+        }
+        if !text.contains(char::is_whitespace) && !text.contains('{') {
+            return Err(BadQuery::Syntax(format!("{text:?} is not a query; one in a file needs --query-file")));
         }
         let mut algebra = parser().parse_query(text).map_err(|error| match parser().parse_update(text) {
             Ok(update) if !update.operations.is_empty() => BadQuery::Update,
@@ -160,6 +165,9 @@ pub(crate) fn write_results(
                 within_limit(row)?;
                 let triple = triple?;
                 serializer.write(|sink| sink.add(&triple.subject, triple.predicate.as_ref(), &triple.object))?;
+                if serializer.unwritable > 0 {
+                    return Err(QueryError::Unwritable(triple.predicate));
+                }
             }
             serializer.finish()?;
         }

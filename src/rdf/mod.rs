@@ -92,11 +92,19 @@ pub(crate) fn iri(url: &str) -> NamedNode {
     NamedNode::new_unchecked(valid)
 }
 
+/// RDF/XML makes an element of each predicate.
+fn ends_in_xml_name(iri: &str) -> bool {
+    let mut name = iri.chars().rev().take_while(|&c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.'));
+    name.any(|c| c.is_alphabetic() || c == '_')
+}
+
 /// Writes statements in one of the RDF formats. The first error is kept, so that the mapping need not pass it along.
 pub(crate) struct Serializer<W: Write> {
     inner: WriterQuadSerializer<W>,
     format: RdfFormat,
     error: Option<io::Error>,
+    /// Statements that RDF/XML has no way to write, which are left out.
+    pub unwritable: usize,
 }
 
 impl<W: Write> Serializer<W> {
@@ -108,6 +116,7 @@ impl<W: Write> Serializer<W> {
             inner: vocabulary::PREFIXES.iter().fold(RdfSerializer::from_format(format), declare).for_writer(out),
             format,
             error: None,
+            unwritable: 0,
         }
     }
 
@@ -119,7 +128,9 @@ impl<W: Write> Serializer<W> {
         let names_graphs = self.names_graphs();
         make(&mut Sink::new(&mut |quad| {
             let quad = if names_graphs { quad } else { QuadRef { graph_name: GraphNameRef::DefaultGraph, ..quad } };
-            if self.error.is_none() {
+            if self.format == RdfFormat::RdfXml && !ends_in_xml_name(quad.predicate.as_str()) {
+                self.unwritable += 1;
+            } else if self.error.is_none() {
                 self.error = self.inner.serialize_quad(quad).err();
             }
         }));

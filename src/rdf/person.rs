@@ -8,7 +8,7 @@ use super::vocabulary::term;
 use super::{Sink, iri};
 use crate::address::{Address, is_uri};
 use crate::circle::{Person, Profile};
-use crate::page::{Card, Field, Ties};
+use crate::page::{Card, Field, Ties, has_mail_address};
 
 /// Who an export is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,6 +23,16 @@ pub enum Audience {
 impl Audience {
     pub(crate) fn card(self, card: Card) -> Card {
         if self == Self::Public { card.for_publishing() } else { card }
+    }
+
+    /// A card's name can be all of its text, contact details included.
+    pub(crate) fn name(self, person: Person<'_>) -> Option<&str> {
+        let tells_too_much = |name: &str| has_mail_address(name) || name.bytes().filter(u8::is_ascii_digit).count() > 6;
+        person.name().filter(|name| self == Self::Private || !tells_too_much(name))
+    }
+
+    pub(crate) fn label(self, person: Person<'_>) -> &str {
+        self.name(person).unwrap_or(person.home().short())
     }
 
     pub(crate) fn ties(self, ties: Ties) -> Ties {
@@ -51,7 +61,7 @@ pub(crate) fn describe(sink: &mut Sink, profile: &Profile, audience: Audience, b
 
     from(sink, Some(person.home()).filter(was_read));
     sink.kind(me, person.kind());
-    if let Some(name) = person.name() {
+    if let Some(name) = audience.name(person) {
         from(sink, profile.cards().find(|(_, card)| card.name.is_some()).map(|(page, _)| page));
         sink.name(me, name);
     }

@@ -100,6 +100,12 @@ pub(super) fn note(folder: &Folder, circle: &Circle) -> Result<(), StateError> {
     })
 }
 
+/// The pages that an earlier crawl verified as those of someone who is now forgotten.
+pub(super) fn pages_once_joined_to(folder: &Folder, forgotten: &Forgotten) -> Result<Vec<Address>, StateError> {
+    let people = [read(folder, LATEST)?, read(folder, PREVIOUS)?].into_iter().flatten().flatten();
+    Ok(people.filter(|person| forgotten.contains(&person.pages[0])).flat_map(|person| person.pages).collect())
+}
+
 pub(super) fn forget(folder: &Folder, forgotten: &Forgotten) -> Result<(), StateError> {
     for name in [LATEST, PREVIOUS] {
         let Some(mut people) = read(folder, name)? else { continue };

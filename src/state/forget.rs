@@ -3,7 +3,9 @@
 use super::{CRAWL, SUMMARY, State, Summary, changes};
 use crate::address::Address;
 use crate::circle::{Circle, Overrides, Person, Scope};
-use crate::store::{Forgotten, StateError};
+use crate::fetch::MAX_REDIRECTS;
+use crate::page::List;
+use crate::store::{Forgotten, Outcome, StateError};
 use crate::typed;
 
 impl State {
@@ -30,7 +32,9 @@ impl State {
             circle = draw(&scope)?;
         }
         forgotten.add_page(url);
-        let pages = circle.find(url).map(|person| add_person(&mut forgotten, &circle, person)).unwrap_or_default();
+        let pages = circle.find(url).map(|person| add_person(&mut forgotten, person)).transpose()?.unwrap_or_default();
+        let former = changes::pages_once_joined_to(&self.folder, &forgotten)?;
+        former.iter().filter(|page| circle.find(page).is_none()).for_each(|page| forgotten.add_page(page));
         drop(circle);
 
         // The hashes go first. After a kill they hide the person already, and the next writer finishes the job.
@@ -72,25 +76,44 @@ impl State {
 /// Present from when the hashes are written until the files are clean.
 pub(super) const UNFINISHED: &str = "forgetting";
 
-fn add_person(forgotten: &mut Forgotten, circle: &Circle, person: Person) -> Vec<Address> {
-    let profile = person.profile();
-    // Their posts, feeds and lists go too, unless others live on the same site.
-    for page in person.main_pages().chain(person.old_addresses()).filter(|page| page.key() == page.place()) {
-        let is_neighbour = |other: Person| {
-            other != person
-                && other.status() <= crate::Status::Partial
-                && other.main_pages().any(|other| other.place() == page.place())
-        };
-        if !circle.people().any(is_neighbour) {
-            forgotten.add_place(page);
-        }
-    }
+/// Hashes are for good, so a page counts as theirs only on evidence. Others may live on the same site.
+fn add_person(forgotten: &mut Forgotten, person: Person) -> Result<Vec<Address>, StateError> {
+    let (profile, circle) = (person.profile(), person.circle());
     let files = profile.pages.iter().flat_map(|(url, page, _)| {
         page.feeds.iter().chain(page.lists.iter().map(|(list, _)| list)).filter(|file| file.is_under(url))
     });
     let posts = profile.swept();
-    for url in person.pages().chain(person.old_addresses()).chain(files).chain(posts.iter().map(|(url, _)| url)) {
-        forgotten.add_page(url);
+    let unclaimed_posts = posts.iter().map(|(url, _)| url).filter(|url| circle.find(url).is_none());
+    person
+        .pages()
+        .chain(person.old_addresses())
+        .chain(files)
+        .chain(unclaimed_posts)
+        .for_each(|url| forgotten.add_page(url));
+
+    // Then the stored pages of their site that carry their card, and whatever does nothing but lead to them.
+    let mut pointers = Vec::new();
+    circle.store().each(|url, record| match record.outcome {
+        Outcome::Page(page)
+            if page.owner_name().is_some_and(|name| Some(name) == person.name())
+                && person.main_pages().any(|own| url.is_under(own)) =>
+        {
+            forgotten.add_page(&url)
+        }
+        Outcome::Redirect(target) | Outcome::List(List::Feed { site: Some(target), .. }) => {
+            pointers.push((url, target))
+        }
+        _ => {}
+    })?;
+    let is_only_theirs =
+        |url: &Address| circle.find(url).is_none_or(|owner| owner == person || owner.problem().is_some());
+    for _ in 0..MAX_REDIRECTS {
+        let found: Vec<_> =
+            pointers.extract_if(.., |(url, target)| forgotten.contains(target) && is_only_theirs(url)).collect();
+        found.iter().for_each(|(url, _)| forgotten.add_page(url));
+        if found.is_empty() {
+            break;
+        }
     }
-    person.pages().cloned().collect()
+    Ok(person.pages().cloned().collect())
 }

@@ -8,8 +8,6 @@ use super::{Folder, Outcome, Record, StateError};
 use crate::address::Address;
 use crate::page::{Card, Field, List, Page};
 
-const FILE: &str = "forgotten.txt";
-
 #[derive(Clone, Default)]
 pub(crate) struct Forgotten(BTreeSet<String>);
 
@@ -18,22 +16,19 @@ fn hash(text: &str) -> String {
 }
 
 impl Forgotten {
+    pub const FILE: &str = "forgotten.txt";
+
     pub fn read(folder: &Folder) -> Result<Self, StateError> {
-        let bytes = folder.read(FILE)?.unwrap_or_default();
+        let bytes = folder.read(Self::FILE)?.unwrap_or_default();
         Ok(Self(String::from_utf8_lossy(&bytes).split_whitespace().map(String::from).collect()))
     }
 
     pub fn write(&self, folder: &Folder) -> Result<(), StateError> {
-        folder.write(FILE, |file| self.0.iter().try_for_each(|hash| writeln!(file, "{hash}")))
+        folder.write(Self::FILE, |file| self.0.iter().try_for_each(|hash| writeln!(file, "{hash}")))
     }
 
     pub fn add_page(&mut self, url: &Address) {
         self.0.insert(hash(&url.key()));
-    }
-
-    /// Adds every page of the site or profile that `url` is on.
-    pub fn add_place(&mut self, url: &Address) {
-        self.0.insert(hash(&format!("{} and below", url.place())));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -41,8 +36,7 @@ impl Forgotten {
     }
 
     pub fn contains(&self, url: &Address) -> bool {
-        !self.is_empty()
-            && (self.0.contains(&hash(&url.key())) || self.0.contains(&hash(&format!("{} and below", url.place()))))
+        !self.is_empty() && self.0.contains(&hash(&url.key()))
     }
 
     fn is_named_by(&self, url: &str) -> bool {
@@ -55,6 +49,8 @@ impl Forgotten {
         match &mut record.outcome {
             _ if self.is_empty() => {}
             Outcome::Page(page) => self.scrub_page(page),
+            Outcome::Detour(target, page) if !self.contains(target) => self.scrub_page(page),
+            Outcome::Detour(..) => record.outcome = Outcome::Forgotten,
             Outcome::Redirect(target) if self.contains(target) => record.outcome = Outcome::Forgotten,
             Outcome::List(List::Feed { site: Some(site), .. }) if self.contains(site) => {
                 record.outcome = Outcome::Forgotten
@@ -74,6 +70,7 @@ impl Forgotten {
         let Page {
             partial: _,
             noindex: _,
+            hidden_name: _,
             nofollow: _,
             title: _,
             owner,
@@ -91,7 +88,9 @@ impl Forgotten {
         let is_theirs = |card: &Card| card.get(Field::Url).chain(card.get(Field::Uid)).any(|url| self.is_named_by(url));
         other_cards.retain(|card| !is_theirs(card));
         for card in other_cards.iter_mut().chain(owner) {
-            card.fields.retain(|(_, value)| !self.is_named_by(value));
+            card.fields.retain(|(_, value)| {
+                !value.split_whitespace().any(|word| self.is_named_by(word.trim_matches(['(', ')', ',', '.'])))
+            });
         }
         for urls in [claims, feeds] {
             urls.retain(|url| !self.contains(url));

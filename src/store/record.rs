@@ -30,6 +30,8 @@ pub(crate) enum Outcome {
     Failed(Failure),
     /// It redirects to someone who is to be forgotten.
     Forgotten,
+    /// A temporary redirect, and the page that was there before. That page counts while the target gives no answer.
+    Detour(Address, Box<Page>),
 }
 
 impl Reading {
@@ -83,9 +85,8 @@ impl Record {
 
         let document = Document::parse(&text);
         let microformats = Microformats::parse(&document, Some(url.as_str()));
-        let robots_headers =
-            response.headers.get_all("x-robots-tag").into_iter().filter_map(|value| value.to_str().ok());
-        let directives = Directives::read(&microformats, url, robots_headers);
+
+        let directives = Directives::read(&microformats, url, response.robots_headers());
         if directives.is_challenge {
             return challenge();
         } else if let Some(target) = directives.refresh {
@@ -100,6 +101,34 @@ impl Record {
         glean(&microformats, &mut page);
         page.obey(&directives);
         read(Outcome::Page(page.into()), reading)
+    }
+
+    /// Keeps the page that `old` knew, if this is a redirect that may be only a maintenance page or a challenge.
+    pub fn as_detour_from(self, old: Option<&Self>) -> Self {
+        match (&self.outcome, old.map(|old| (&old.outcome, old.reading))) {
+            (Outcome::Redirect(target), Some((Outcome::Page(page) | Outcome::Detour(_, page), reading))) => {
+                Self { outcome: Outcome::Detour(target.clone(), page.clone()), reading, ..self }
+            }
+            _ => self,
+        }
+    }
+
+    /// For a detour, the record of the page that was there before.
+    pub fn before_detour(self) -> Self {
+        if let Outcome::Detour(_, page) = self.outcome { Self { outcome: Outcome::Page(page), ..self } } else { self }
+    }
+
+    /// The same record as of now, after a 304.
+    pub fn revalidated(&self, response: &Response) -> Self {
+        let mut record = Self { fetched: SystemTime::now(), space: response.space, ..self.clone() };
+        if let Outcome::Page(page) = &mut record.outcome {
+            page.obey(&Directives::of_headers(response.robots_headers()));
+        }
+        record
+    }
+
+    pub fn redirect(&self) -> Option<&Address> {
+        if let Outcome::Redirect(target) | Outcome::Detour(target, _) = &self.outcome { Some(target) } else { None }
     }
 
     pub fn page(&self) -> Option<&Page> {

@@ -79,6 +79,7 @@ fn public_exports_hold_no_contact_details_or_romance() {
             links("friend sweetheart", "bo")
         ),
     );
+    web.page("bo", card("Write to ada@ada.example"));
     let product = Product::on(&web);
     product.crawl("");
     for format in ["turtle", "trig", "json", "csv", "vcf", "graphml", "html", "table"] {

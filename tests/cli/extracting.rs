@@ -27,6 +27,18 @@ fn inputs_come_out_in_order_and_a_bad_one_stops_nothing() {
 }
 
 #[test]
+fn rdf_xml_leaves_out_what_it_cannot_write_and_says_so() {
+    let product = Product::on(&Web::new());
+    product.write("blog.html", "<link rel='https://api.example/ license' href=/api>");
+    let done = product.run("extract blog.html --syntax rdfa --format rdfxml");
+    assert_eq!(
+        oxrdfio::RdfParser::from_format(oxrdfio::RdfFormat::RdfXml).for_slice(&done.out).map(Result::unwrap).count(),
+        1
+    );
+    assert!(done.err.contains("1 statement left out"));
+}
+
+#[test]
 fn scrape_makes_a_row_for_each_input() {
     let product = Product::on(&Web::new());
     product.write("a.html", "<h2>=Tea</h2>");

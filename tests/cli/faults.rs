@@ -98,6 +98,8 @@ fn an_outage_removes_nobody_and_the_next_run_makes_up_for_it() {
     assert_eq!(before.each("status"), "ada=ok bo=ok cy=unreachable dee=gone");
     web.cut("ada", b"").page("bo", "<title>Just a moment...</title>").raw("dee", response(503, "", ""));
     assert_eq!(product.crawl("--max-age 0s"), before);
+    web.raw("bo", response(302, "Location: /maintenance", "")).raw("bo/maintenance", response(503, "", ""));
+    assert_eq!(product.crawl("--max-age 0s"), before);
     web.page("cy", card("Cy"));
     assert_eq!(product.crawl("").each("name"), "ada=null bo=Bo cy=Cy dee=null");
 }

@@ -90,6 +90,15 @@ fn only_a_seed_on_this_machine_may_lead_within_it() {
 }
 
 #[test]
+fn a_hidden_name_still_keeps_two_people_apart() {
+    let web = Web::new();
+    web.page("ada", card("Ada Lind") + &links("me", "social/@duo") + &links("friend", "bo"))
+        .page("social/@duo", links("me", "ada bo"));
+    web.raw("bo", response(200, "X-Robots-Tag: noindex", card("Bo Okafor") + &links("me", "social/@duo")));
+    assert_eq!(Product::on(&web).crawl("").each("name"), "ada=Ada Lind bo=null");
+}
+
+#[test]
 fn noindex_keeps_no_card_and_nofollow_no_friends() {
     let web = Web::new();
     web.page("ada", links("friend", "bo cy"))

@@ -136,6 +136,22 @@ fn forget_leaves_no_trace_in_any_file() {
 }
 
 #[test]
+fn forget_takes_their_posts_and_feeds_and_spares_their_neighbours() {
+    let web = Web::new();
+    web.page("ada", links("friend", "host host/cy/ host/post") + "<link rel=blogroll href=/roll>")
+        .page("host", card("Bo"))
+        .page("host/post", card("Bo"));
+    web.file("ada/roll", "text/xml", "<opml><outline text=Okafor xmlUrl='http://feeds.example/1'/>");
+    web.file("feeds/1", "text/xml", "<rss><channel><link>http://host.example/</link></channel></rss>");
+    let product = Product::on(&web);
+    product.crawl("");
+    product.run("forget host.example");
+    assert!(!product.files(".").values().any(|bytes| String::from_utf8_lossy(bytes).contains("Okafor")));
+    assert_eq!(product.crawl("").each("hops"), "ada=0 host/cy=1");
+    assert!(product.fail("verify http://host.example", 1).contains("forgotten") && web.hits("host") == 1);
+}
+
+#[test]
 fn a_state_from_version_0_1_opens_whole() {
     let product = Product::on(&Web::new());
     let fixture = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/state-0.1");

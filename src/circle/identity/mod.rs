@@ -79,10 +79,14 @@ pub(super) fn settle(candidates: &[Candidate], overrides: &Overrides) -> Settled
 fn parents(candidates: &[Candidate], overrides: &Overrides) -> Vec<Vec<usize>> {
     let mut parents = vec![Vec::new(); candidates.len()];
     for (parent, candidate) in candidates.iter().enumerate() {
-        let subpages = candidate
-            .subpages
-            .iter()
-            .filter(|&&page| page != parent && !overrides.are_different(&candidate.key, &candidates[page].key));
+        // With no name of its own to go by, a page cannot say which of two named subpages is its owner's.
+        let name = |page: usize| candidates[page].name.as_deref();
+        let is_contested = |page| {
+            candidate.name.is_none() && candidate.subpages.iter().any(|&other| names_differ(name(page), name(other)))
+        };
+        let subpages = candidate.subpages.iter().filter(|&&page| {
+            page != parent && !is_contested(page) && !overrides.are_different(&candidate.key, &candidates[page].key)
+        });
         subpages.for_each(|&page| parents[page].push(parent));
     }
     // Subpages share a menu, so they list one another. Only the page above them all speaks for them.

@@ -151,7 +151,7 @@ impl<L: Lookup> Explorer<'_, L> {
         let Some((page, floor)) = parent.record.as_ref().and_then(|record| Some((record.page()?, record.space))) else {
             return;
         };
-        let (url, name) = (parent.url.clone(), page.owner_name().map(String::from));
+        let (url, name) = (parent.url.clone(), page.name_print());
         for subpage in page.subpages.clone() {
             let reading = if subpage.is_roll { Reading::ROLL } else { Reading::empty() };
             let trail = self.ask(&subpage.url, Need { floor, reading, is_check });
@@ -160,7 +160,10 @@ impl<L: Lookup> Explorer<'_, L> {
             {
                 let key = self.key(&subpage.url);
                 self.edges.push(Edge(key, self.found[at].key, 0));
-                self.attach(at, trail, Role { is_subpage: true, is_roll: subpage.is_roll });
+                // A link to a blogroll that has gone may end on a login page.
+                let is_as_linked = trail.end().key() == subpage.url.key()
+                    || trail.page().is_some_and(|page| page.looks_like_roll(trail.end()));
+                self.attach(at, trail, Role { is_subpage: true, is_roll: subpage.is_roll && is_as_linked });
             }
         }
     }

@@ -95,7 +95,7 @@ impl Reach {
                     if let Answer::Ready(record) =
                         self.reader(Task::Expand(id), source).get(&url, Need::page(Space::ANY))
                     {
-                        self.expand(id, &record, source);
+                        self.expand(id, &record.before_detour(), source);
                     }
                 }
                 Some(Task::Read(id)) => {

@@ -88,6 +88,9 @@ fn events_of(input: &Loaded) -> anyhow::Result<Vec<Event>> {
     let text = input.text();
     match crate::xml::root_name(&text) {
         Some("events") => calendar::read_xml(&text),
+        None if text.trim_start().starts_with("BEGIN:VCALENDAR") => {
+            anyhow::bail!("iCalendar is not read; give a page or events XML")
+        }
         _ => Ok(Page::from_html(&text, input.url.as_ref()).events),
     }
 }

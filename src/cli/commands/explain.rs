@@ -91,9 +91,14 @@ impl Verify {
     pub async fn run(self, context: &mut Context) -> anyhow::Result<Exit> {
         // Whoever runs this has often just changed a page, so nothing stored is used.
         let scratch = tempfile::tempdir()?;
-        if let Some(overrides) = context.state.folder.read(Overrides::FILE)? {
-            Overrides::read(&context.state.folder)?;
-            std::fs::write(scratch.path().join(Overrides::FILE), overrides)?;
+        Overrides::read(&context.state.folder)?;
+        for name in [Overrides::FILE, crate::store::Forgotten::FILE] {
+            context
+                .state
+                .folder
+                .read(name)?
+                .map(|bytes| std::fs::write(scratch.path().join(name), bytes))
+                .transpose()?;
         }
         let scope = Scope { seeds: vec![self.url.clone()], depth: 0, ..Scope::default() };
         let settings = Settings {
@@ -106,7 +111,7 @@ impl Verify {
             State::new(scratch.path()).crawl(&settings, |event| display.observe(event), interruption()?).await?;
         drop(display);
         let Some(circle) = report.circle else { return Ok(Exit::Interrupted) };
-        let person = circle.find(&self.url).context("the page was lost")?;
+        let person = circle.find(&self.url).context("the page is one that was forgotten")?;
         if let Some(problem) = person.problem() {
             bail!("{} could not be read: {problem}", self.url);
         }

@@ -79,11 +79,18 @@ pub(super) fn print_circle(circle: &Circle, audience: Audience, output: &CircleO
         };
         let via =
             person.strongest_tie().map(|tie| (tie.from, audience.ties(tie.ties))).filter(|(_, ties)| !ties.is_empty());
-        let via = via.map(|(from, ties)| format!("{} ({ties})", from.label())).unwrap_or_default();
+        let via = via.map(|(from, ties)| format!("{} ({ties})", audience.label(from))).unwrap_or_default();
         let hops = person.hops().map_or("-".into(), |hops| hops.to_string());
         let style = if person.status() > Status::Partial { Style::new().dim() } else { Style::new() };
         table.add_styled(
-            [person.name().unwrap_or("-"), &home, &hops, &show_trust(person.trust()), person.status().name(), &via],
+            [
+                audience.name(person).unwrap_or("-"),
+                &home,
+                &hops,
+                &show_trust(person.trust()),
+                person.status().name(),
+                &via,
+            ],
             style,
         );
     }

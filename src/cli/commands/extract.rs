@@ -97,6 +97,12 @@ impl Extract {
                     })?)
                 },
             )?;
+            if serializer.unwritable > 0 {
+                let left_out = crate::cli::terminal::count(serializer.unwritable, "statement");
+                terminal.warn(format_args!(
+                    "{left_out} left out: RDF/XML, unlike the other formats, needs each predicate to end in a name"
+                ));
+            }
             Ok(serializer.finish().map(|()| exit)?)
         })
     }

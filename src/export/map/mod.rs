@@ -56,7 +56,7 @@ pub(crate) fn data(circle: &Circle, audience: Audience) -> Value {
     let mut ties = vec![Vec::new(); sets.len()];
     sets.into_iter().for_each(|(set, at)| ties[at] = set.names().collect());
 
-    let describe = |(person, [x, y]): (&Person, &[f32; 2])| {
+    let describe = |(&person, [x, y]): (&Person, &[f32; 2])| {
         let profile = person.profile();
         let card = audience.card(profile.card());
         let shown =
@@ -80,9 +80,9 @@ pub(crate) fn data(circle: &Circle, audience: Audience) -> Value {
             .collect();
         let tie = person.strongest_tie().filter(|tie| !audience.ties(tie.ties).is_empty());
         json!({
-            "name": person.label(), "pages": person.main_pages().collect::<Vec<_>>(), "hops": person.hops(), "trust": person.trust(),
+            "name": audience.label(person), "pages": person.main_pages().collect::<Vec<_>>(), "hops": person.hops(), "trust": person.trust(),
             "status": person.status(), "problem": person.problem(), "x": x.round() as i32, "y": y.round() as i32,
-            "parent": tie.and(parent(person)), "source": tie.map(|tie| tie.page), "photo": card.get(Field::Photo).next(),
+            "parent": tie.and(parent(&person)), "source": tie.map(|tie| tie.page), "photo": card.get(Field::Photo).next(),
             "note": card.get(Field::Note).next(), "facts": facts, "claims": claims,
         })
     };

@@ -93,7 +93,8 @@ function legendEntry(kind) {
     if (!hiddenKinds.delete(kind)) hiddenKinds.add(kind);
     filter();
   };
-  const label = make("label", {}, make("input", { type: "checkbox", checked: !hiddenKinds.has(kind), onchange: toggle }), make("i", {}), KINDS[kind].label);
+  const box = Object.assign(document.createElement("input"), { type: "checkbox", checked: !hiddenKinds.has(kind), onchange: toggle });
+  const label = make("label", {}, box, make("i", {}), KINDS[kind].label);
   label.style.setProperty("--kind", `var(--${kind})`);
   label.style.setProperty("--dash", KINDS[kind].border);
   return label;
@@ -181,7 +182,7 @@ search.oninput = () => {
   scene.selected = null;
   find();
 };
-search.onkeydown = (event) => {
+search.onkeydown = (/** @type {KeyboardEvent} */ event) => {
   if (event.key !== "Enter") return;
   const ids = listedPeople();
   select(ids.find((id) => folded(circle.people[id].name) === folded(search.value.trim())) ?? ids[0] ?? null);

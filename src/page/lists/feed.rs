@@ -48,9 +48,10 @@ fn from_xml(text: &str, url: &Address) -> Feed {
         let fields = xml::fields(&piece[..end], &["item", "entry"]);
         let date = first(&fields, &["pubDate", "published", "dc:date", "updated", "issued"]);
         let title = first(&fields, &["title", "description", "summary", "content", "content:encoded"]);
+        let permalink = first(&fields, &["guid"]).filter(|guid| guid.attribute("isPermaLink") != Some("false"));
         entries.push(Post {
             title: plain(title),
-            url: link(&fields, url),
+            url: link(&fields, url).or_else(|| Address::resolve(None, permalink?.text.trim())),
             published: date.and_then(|date| timestamp(&date.text)),
         });
         channel.extend(xml::fields(&piece[end..], &[]));
