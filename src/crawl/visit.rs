@@ -118,7 +118,7 @@ impl Visitor {
             old.filter(|old| old.page().is_some()).map_or(Reading::empty(), |old| old.reading & Reading::ROLL);
         let (mut record, graph) = Graph::read_response(url, &response, reading | as_before | self.syntaxes);
         if matches!(response.status, 302 | 303 | 307) {
-            record = record.as_detour_from(old);
+            record = record.detour_from(old);
         }
         let Some(mut graph) = graph else { return (record, Vec::new()) };
         if let Outcome::Page(page) = &mut record.outcome

@@ -65,7 +65,7 @@ pub(crate) fn write_ics(entries: &[Entry], mut out: impl Write) -> io::Result<()
         {
             text.iter().try_for_each(|text| line(out, name, &escape(text)))?;
         }
-        event.url.iter().try_for_each(|url| line(out, "URL", url))?;
+        event.url.iter().filter(|url| url.starts_with("http")).try_for_each(|url| line(out, "URL", url))?;
         maker.iter().try_for_each(|(name, home)| line(out, "CONTACT", &escape(&format!("{name}, {home}"))))?;
         line(out, "END", "VEVENT")?;
     }
@@ -120,8 +120,7 @@ pub(crate) fn read_xml(text: &str) -> anyhow::Result<Vec<Event>> {
                 "url" => {
                     event.url = text
                         .map(|url| {
-                            Address::resolve_keeping_fragment(&url)
-                                .with_context(|| format!("{url:?} is not an http or https URL"))
+                            Event::link(url.clone()).with_context(|| format!("{url:?} is not an http or https URL"))
                         })
                         .transpose()?
                 }

@@ -30,7 +30,7 @@ pub(super) fn read(document: &Document, base: Option<&Url>, graph: &mut Graph) {
         |kind: &str| kind.split(';').next().is_some_and(|kind| kind.trim().eq_ignore_ascii_case("application/ld+json"));
     let base = base.map_or(graph.page.as_str(), Url::as_str).to_owned();
     for script in document
-        .elements()
+        .landmarks()
         .filter(|element| element.tag() == Tag::Script && element.attribute("type").is_some_and(is_json_ld))
     {
         // Pages wrap it for old browsers, and break lines inside its strings.

@@ -44,7 +44,7 @@ fn element(name: &str) -> Option<NamedNode> {
 
 pub(super) fn read(document: &Document, base: Option<&Url>, feeds: &[Address], graph: &mut Graph) {
     let page = graph.page.clone();
-    for node in document.elements() {
+    for node in document.landmarks() {
         if node.tag() == Tag::Meta {
             let Some((name, content)) = node.attribute("name").zip(node.attribute("content")) else { continue };
             if let Some(element) = element(name).filter(|_| !content.trim().is_empty()) {

@@ -28,6 +28,8 @@ pub struct Document<'a> {
     pub(super) source: &'a str,
     pub(super) nodes: Vec<Node>,
     pub(super) attributes: Vec<Attribute>,
+    /// The links and the elements that describe the document. Every page is searched for them several times.
+    pub(super) landmarks: Vec<NodeId>,
     /// Values that held entities, so that all values can be lent alike.
     pub(super) decoded: Bump,
 }
@@ -57,6 +59,11 @@ impl<'a> Document<'a> {
         self.elements_in(0, self.nodes.len() as NodeId)
     }
 
+    /// The `a`, `area`, `link`, `base`, `meta`, `script` and `title` elements, in document order.
+    pub(crate) fn landmarks(&self) -> impl Iterator<Item = Element<'_>> {
+        self.landmarks.iter().map(|&id| Element { document: self, id })
+    }
+
     fn elements_in(&self, from: NodeId, to: NodeId) -> impl Iterator<Item = Element<'_>> {
         let nodes = (from..).zip(&self.nodes[from as usize..to as usize]);
         nodes.filter(|(_, node)| node.is_element()).map(|(id, _)| Element { document: self, id })
@@ -64,16 +71,22 @@ impl<'a> Document<'a> {
 
     fn value(&self, attribute: &Attribute) -> &str {
         let raw = &self.source[attribute.value.range()];
-        match memchr::memchr2(b'&', b'\r', raw.as_bytes()) {
-            None => raw,
-            Some(_) => self.decoded.alloc_str(&htmlize::unescape_attribute(unix_lines(raw))),
-        }
+        if needs_decoding(raw) { self.decoded.alloc_str(&htmlize::unescape_attribute(unix_lines(raw))) } else { raw }
     }
 }
 
 impl Node {
     fn is_element(&self) -> bool {
         !matches!(self.tag, Tag::Text | Tag::Comment)
+    }
+}
+
+#[inline]
+fn needs_decoding(raw: &str) -> bool {
+    // Most values are too short to repay a call.
+    match raw.len() {
+        ..16 => raw.bytes().any(|byte| byte == b'&' || byte == b'\r'),
+        _ => memchr::memchr2(b'&', b'\r', raw.as_bytes()).is_some(),
     }
 }
 
@@ -250,10 +263,10 @@ impl<'a> Text<'a> {
     }
 
     pub fn decoded(&self) -> Cow<'a, str> {
-        match memchr::memchr2(b'&', b'\r', self.raw.as_bytes()) {
-            None => self.raw.into(),
-            Some(_) if self.is_raw() => unix_lines(self.raw),
-            Some(_) => htmlize::unescape(unix_lines(self.raw)),
+        match needs_decoding(self.raw) {
+            false => self.raw.into(),
+            true if self.is_raw() => unix_lines(self.raw),
+            true => htmlize::unescape(unix_lines(self.raw)),
         }
     }
 }

@@ -69,7 +69,10 @@ impl<'a> Item<'a> {
 pub(super) fn find<'a>(context: &Context<'a>) -> Vec<Item<'a>> {
     let mut finder = Finder { context, depth: 0, including: Vec::new() };
     let mut items = Vec::new();
-    let mut visit = |element: Element<'a>| match root_at(element, element.words("class")) {
+    let mut visit = |element: Element<'a>| match element
+        .attribute("class")
+        .and_then(|class| root_at(element, class.split_ascii_whitespace()))
+    {
         Some(item) => {
             items.push(finder.complete(item));
             false

@@ -104,7 +104,7 @@ impl<'a> Context<'a> {
             ids: OnceCell::new(),
             allowance: Cell::new(LEAST_ALLOWANCE + MAX_GROWTH * document.source_len()),
         };
-        let declared = document.elements().filter(|e| e.tag() == Tag::Base).find_map(|base| base.attribute("href"));
+        let declared = document.landmarks().filter(|e| e.tag() == Tag::Base).find_map(|base| base.attribute("href"));
         if let Some(written) = declared.map(|href| context.resolve(href.into()))
             && let Ok(base) = Url::parse(&written)
         {

@@ -27,7 +27,7 @@ pub(super) struct Rels<'a> {
 pub(super) fn find<'a>(context: &Context<'a>) -> Rels<'a> {
     let mut found = Rels { urls: Vec::new(), by_rel: BTreeMap::new() };
     let (mut indexes, mut pairs) = (HashMap::default(), foldhash::HashSet::default());
-    for link in context.document.elements().filter(|element| element.tag().is_hyperlink()) {
+    for link in context.document.landmarks().filter(|element| element.tag().is_hyperlink()) {
         let Some(href) = link.words("rel").next().and_then(|_| link.attribute("href")) else { continue };
         let url = context.resolve(href.into());
         let index = *indexes.entry(url.clone()).or_insert(found.urls.len());

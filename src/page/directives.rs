@@ -24,7 +24,7 @@ impl Directives {
 
     pub fn read<'h>(microformats: &Microformats, url: &Address, robots_headers: impl Iterator<Item = &'h str>) -> Self {
         let mut directives = Self::of_headers(robots_headers);
-        for element in microformats.document().elements() {
+        for element in microformats.document().landmarks() {
             match element.tag() {
                 Tag::Meta => {
                     let content = || element.attribute("content").unwrap_or_default();

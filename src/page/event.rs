@@ -32,7 +32,7 @@ pub(super) fn find(microformats: &Microformats) -> Vec<Event> {
 fn read<'a>(microformats: &Microformats<'a>, item: &Item<'a>) -> Event {
     let text = |name| microformats.first_text(item, name).map(|text| clip(text, MAX_TEXT));
     let event = Event {
-        url: text("url").and_then(|url| Address::resolve_keeping_fragment(&url)),
+        url: text("url").and_then(Event::link),
         start: text("start"),
         end: text("end"),
         summary: text("name"),
@@ -43,6 +43,12 @@ fn read<'a>(microformats: &Microformats<'a>, item: &Item<'a>) -> Event {
 }
 
 impl Event {
+    /// A web URL, or a relative one from a file that has no address to resolve it against.
+    pub fn link(url: String) -> Option<String> {
+        Address::resolve_keeping_fragment(&url)
+            .or_else(|| (url::Url::parse(&url) == Err(url::ParseError::RelativeUrlWithoutBase)).then_some(url))
+    }
+
     /// Puts its dates in ISO 8601, and works out an end that is given as a time of day or a duration.
     pub fn with_dates_mended(self, duration: Option<&str>) -> Self {
         let Some(start) = self.start.as_deref().and_then(When::parse) else {

@@ -55,7 +55,7 @@ pub(super) fn label<'a>(microformats: &Microformats<'a>, link: Element<'a>) -> S
 }
 
 pub(super) fn read(microformats: &Microformats, regions: &Regions, url: Option<&Address>, page: &mut Page) {
-    let links = microformats.document().elements().filter(|element| element.tag().is_hyperlink());
+    let links = microformats.document().landmarks().filter(|element| element.tag().is_hyperlink());
     for link in links.filter(|link| link.attribute("rel").is_some() && !regions.is_cited(*link)) {
         let target = || target(microformats, link);
         let ties = ties_of(link);

@@ -97,7 +97,7 @@ impl Page {
     /// Reads everything that a page says. With no `url`, nothing on it can be known for its owner's.
     pub fn read(microformats: &Microformats, url: Option<&Address>, reading: Reading) -> Self {
         let document = microformats.document();
-        let title = document.elements().find(|element| element.tag() == Tag::Title && !element.is_foreign());
+        let title = document.landmarks().find(|element| element.tag() == Tag::Title && !element.is_foreign());
         let title = clip(title.map(|title| title.readable_text()).unwrap_or_default(), MAX_NAME);
         let mut page = Self { title, ..Self::default() };
         let regions = links::Regions::of(microformats);

@@ -119,7 +119,7 @@ pub(super) fn find(microformats: &Microformats, regions: &Regions, url: &Address
         return found;
     }
     let (host, phrase) = (url.host().trim_start_matches("www."), &mut String::new());
-    for link in microformats.document().elements().filter(|element| element.tag() == Tag::A) {
+    for link in microformats.document().landmarks().filter(|element| element.tag() == Tag::A) {
         let Some(href) = link.attribute("href").filter(|href| may_be_on(host, href)) else { continue };
         let by_text = (link.size() <= 16).then(|| topic(link.text().trim(), phrase)).flatten();
         let Some(topic) = topic_of_path(href, phrase).max(by_text) else { continue };

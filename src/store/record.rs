@@ -104,7 +104,7 @@ impl Record {
     }
 
     /// Keeps the page that `old` knew, if this is a redirect that may be only a maintenance page or a challenge.
-    pub fn as_detour_from(self, old: Option<&Self>) -> Self {
+    pub fn detour_from(self, old: Option<&Self>) -> Self {
         match (&self.outcome, old.map(|old| (&old.outcome, old.reading))) {
             (Outcome::Redirect(target), Some((Outcome::Page(page) | Outcome::Detour(_, page), reading))) => {
                 Self { outcome: Outcome::Detour(target.clone(), page.clone()), reading, ..self }

@@ -87,7 +87,7 @@ fn bad_queries_are_explained() {
 fn events_go_to_xml_and_back_without_loss() {
     let product = Product::on(&Web::new());
     let xml = "\u{feff}<events>\r\n<event><url>http://ada.example/#a</url><start>2027-3-6</start><end>next week</end>\
-        <location>Umeå & &lt;b></location></event><event><summary>Fair</summary><description>\"All\" day</description></event></events>";
+        <location>Umeå & &lt;b></location></event><event><url>/fair</url><summary>Fair</summary><description>\"All\" day</description></event></events>";
     product.write("typed.xml", xml);
     let first = product.run("events typed.xml --format xml").out;
     assert!(first.contains("<start>2027-03-06</start>") && first.contains("Umeå &amp; &lt;b&gt;"), "{first}");

@@ -48,8 +48,8 @@ pub(super) fn build(source: &str) -> Document<'_> {
     let source = &source[..source.floor_char_boundary(u32::MAX as usize)];
     let mut builder = Builder {
         source,
-        nodes: Vec::with_capacity(source.len() / 48 + 8),
-        attributes: Vec::with_capacity(source.len() / 96),
+        nodes: Vec::with_capacity(source.len() / 16 + 8),
+        attributes: Vec::with_capacity(source.len() / 64),
         open: Stack::default(),
         body: None,
         form: None,
@@ -66,7 +66,11 @@ pub(super) fn build(source: &str) -> Document<'_> {
     builder.read(0..source.len());
     builder.open_body();
     let Builder { nodes, attributes, ranks, .. } = builder;
-    Document { source, nodes: order::finish(nodes, &ranks), attributes, decoded: Default::default() }
+    let nodes = order::finish(nodes, &ranks);
+    let is_landmark =
+        |tag| matches!(tag, Tag::A | Tag::Area | Tag::Link | Tag::Base | Tag::Meta | Tag::Script | Tag::Title);
+    let landmarks = (0..).zip(&nodes).filter(|(_, node)| is_landmark(node.tag)).map(|(id, _)| id).collect();
+    Document { source, nodes, landmarks, attributes, decoded: Default::default() }
 }
 
 fn node(tag: Tag, span: Span) -> Node {

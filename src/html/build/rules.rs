@@ -6,6 +6,8 @@ use crate::html::Tag::{self, *};
 use crate::html::tokens::Span;
 use crate::html::tree::Node;
 
+/// How far up an inline or SVG end tag looks for its element, since stray ones would each search the whole stack.
+const MAX_REACH: usize = 128;
 const HEADINGS: [Tag; 6] = [H1, H2, H3, H4, H5, H6];
 
 impl Builder<'_> {
@@ -101,8 +103,10 @@ impl Builder<'_> {
         if !matches!(tag, Col | Colgroup) {
             self.end_column_group();
         }
-        let html_depth = self.open.iter().rposition(|open| !open.foreign).unwrap_or(0);
-        if let Some(depth) = (html_depth + 1..self.open.len()).rev().find(|&at| self.is_named(at, tag, name)) {
+        let nearby = (0..self.open.len()).rev().take(MAX_REACH);
+        if let Some(depth) =
+            nearby.clone().take_while(|&at| self.open[at].foreign).find(|&at| self.is_named(at, tag, name))
+        {
             return self.close_from(depth);
         }
         match tag {
@@ -118,8 +122,7 @@ impl Builder<'_> {
             _ if tag.is_formatting() && self.end_formatting(tag) => {}
             _ if tag.is_special() && tag != Noscript => _ = self.close(&[tag], Open::is_scope),
             _ => {
-                let nearest =
-                    (0..self.open.len()).rev().find(|&at| self.is_named(at, tag, name) || self.open[at].is_special());
+                let nearest = nearby.into_iter().find(|&at| self.is_named(at, tag, name) || self.open[at].is_special());
                 if let Some(depth) = nearest.filter(|&at| self.is_named(at, tag, name)) {
                     self.close_from(depth);
                 }
