@@ -166,7 +166,7 @@ impl RemoteFetcher for Fetcher {
         let _ = self.news.send((url.clone(), visit));
         match self.visitor.store.get(&url).map(|record| record.outcome) {
             Some(Outcome::Redirect(target) | Outcome::Detour(target, _)) => {
-                drop(self.found.lock().unwrap().insert(target))
+                self.found.lock().unwrap().insert(target);
             }
             Some(Outcome::Page(page)) if !page.nofollow => {
                 return PageResponse {

@@ -19,7 +19,7 @@ pub(crate) use dataset::Dataset;
 
 /// The parser and the evaluator recurse over a query, so its size and nesting are what bound the stack.
 const MAX_LENGTH: usize = 64 << 10;
-const MAX_NESTING: usize = 64;
+const MAX_NESTING: usize = 24;
 pub(crate) const STACK: usize = 512 << 20;
 
 #[derive(Debug, thiserror::Error)]
