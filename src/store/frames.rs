@@ -66,9 +66,9 @@ pub(super) fn scan(
 ) -> io::Result<Scanned> {
     let (mut window, mut window_start) = (Vec::new(), from);
     let (mut offset, mut scanned) = (from, Scanned { end: from, gaps: 0 });
-    let mut wanted = FRAME_HEAD;
+    let (mut wanted, mut follows_frame) = (FRAME_HEAD, false);
     while offset + FRAME_HEAD as u64 <= to {
-        if offset + wanted as u64 > window_start + window.len() as u64 {
+        if offset < window_start || offset + wanted as u64 > window_start + window.len() as u64 {
             window.resize((wanted.max(1 << 20) as u64).min(to - offset) as usize, 0);
             window_start = offset;
             match read_at(file, &mut window, offset) {
@@ -90,8 +90,10 @@ pub(super) fn scan(
                 visit(offset, length, payload)?;
                 scanned.gaps += usize::from(offset != scanned.end);
                 offset += length as u64;
-                scanned.end = offset;
+                (scanned.end, follows_frame) = (offset, true);
             }
+            // A frame that lost its last bytes is whole again if the next marker happens to begin with the same ones.
+            _ if std::mem::take(&mut follows_frame) => offset -= MARKER.len() as u64 - 1,
             _ => offset += 1 + memchr::memchr(MARKER[0], &bytes[1..]).unwrap_or(bytes.len() - 1) as u64,
         }
     }

@@ -183,7 +183,7 @@ impl Memory for Store {
 }
 
 /// How many of two records can be read back when `noise` stands between them.
-#[cfg(fuzzing)]
+#[cfg(any(test, fuzzing))]
 pub(crate) fn survivors_around(noise: &[u8]) -> usize {
     let [first, last] =
         ["first", "last"].map(|key| journal::encode(Table::Pauses, key, |frame| journal::append(&7u8, frame)));

@@ -108,3 +108,11 @@ fn a_newer_journal_is_refused_and_left_alone() {
     assert!(matches!(Store::open(&folder), Err(StateError::Newer { .. })));
     assert_eq!(fs::read(folder.journal()).unwrap(), bytes);
 }
+
+#[test]
+fn a_torn_frame_that_the_next_marker_completes_does_not_hide_that_frame() {
+    for tail in [&[0xff][..], &[0xff, 0xc0], &[0xff, 0xc0, 0xfe]] {
+        let torn = super::frames::frame(|frame| [&frame, &b"torn"[..], tail].concat());
+        assert_eq!(super::survivors_around(&torn[..torn.len() - tail.len()]), 2);
+    }
+}
