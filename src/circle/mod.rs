@@ -84,6 +84,13 @@ struct Edge {
     page: Id,
 }
 
+impl Edge {
+    /// All that these edges say.
+    fn all_ties(edges: &[Self]) -> Ties {
+        edges.iter().fold(Ties::default(), |all, edge| all | edge.ties)
+    }
+}
+
 /// A part of a circle. The default is all of it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Selection {

@@ -148,9 +148,7 @@ impl<'c> Person<'c> {
 
     /// Each person in the circle that they link to, once, with all that the links say.
     pub fn friends(self) -> impl Iterator<Item = (Self, Ties)> {
-        let merged = move |same: &[Edge]| {
-            (Self { index: same[0].to, ..self }, same.iter().fold(Ties::default(), |all, edge| all | edge.ties))
-        };
+        let merged = move |same: &[Edge]| (Self { index: same[0].to, ..self }, Edge::all_ties(same));
         self.edges()
             .chunk_by(|one, other| one.to == other.to)
             .map(merged)

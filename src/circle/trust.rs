@@ -1,7 +1,6 @@
 //! Trust, which starts at the seeds and flows only outward.
 
 use super::{Edge, Member};
-use crate::page::Ties;
 
 /// The share of their trust that each person passes on. Below 1, it caps what any number of puppets can gather.
 const PASSED_ON: f64 = 0.5;
@@ -26,10 +25,7 @@ pub(super) fn spread(members: &mut [Member], edges: &[Edge], order: &[u32]) {
                     .rev()
                     .max_by(|&a, &b| same[a].ties.weight().total_cmp(&same[b].ties.weight()))
                     .unwrap_or(0);
-                outward.push((
-                    next + best as u32,
-                    same.iter().fold(Ties::default(), |all, edge| all | edge.ties).weight(),
-                ));
+                outward.push((next + best as u32, Edge::all_ties(same).weight()));
             }
             next += same.len() as u32;
         }

@@ -9,7 +9,7 @@ use crate::address::{Address, Space};
 use crate::circle::Overrides;
 use crate::circle::leads::Role;
 use crate::circle::trail::{Answer, Lookup, Need, Trail};
-use crate::page::Reading;
+use crate::page::{Page, Reading};
 use crate::store::Record;
 
 /// How many claims beyond a verified page are followed.
@@ -24,6 +24,12 @@ pub(super) struct Found {
     key: usize,
     claims_followed: bool,
     subpages_followed: bool,
+}
+
+impl Found {
+    fn page_and_floor(&self) -> Option<(&Page, Space)> {
+        self.record.as_ref().and_then(|record| Some((record.page()?, record.space)))
+    }
 }
 
 /// A step from one key to another, and how many claims it counts for.
@@ -124,9 +130,7 @@ impl<L: Lookup> Explorer<'_, L> {
     }
 
     fn follow_claims(&mut self, at: usize) {
-        let Some((page, floor)) =
-            self.found[at].record.as_ref().and_then(|record| Some((record.page()?, record.space)))
-        else {
+        let Some((page, floor)) = self.found[at].page_and_floor() else {
             return;
         };
         for claim in page
@@ -148,7 +152,7 @@ impl<L: Lookup> Explorer<'_, L> {
 
     fn follow_subpages(&mut self, at: usize, is_check: bool) {
         let parent = &self.found[at];
-        let Some((page, floor)) = parent.record.as_ref().and_then(|record| Some((record.page()?, record.space))) else {
+        let Some((page, floor)) = parent.page_and_floor() else {
             return;
         };
         let (url, name) = (parent.url.clone(), page.name_print());
