@@ -1,8 +1,11 @@
 //! Undoing `Content-Encoding`, for live responses, archives and the proxy alike.
 
+use std::io::Read;
+
 use brotli_decompressor::{BrotliDecompressStream, BrotliResult, BrotliState, StandardAlloc};
 use flate2::{Decompress, FlushDecompress};
 use http::header::{self, HeaderMap, HeaderValue};
+use ruzstd::decoding::StreamingDecoder;
 
 use super::MAX_BODY;
 use crate::address::Zone;
@@ -15,6 +18,7 @@ const STEP: usize = 16 << 10;
 /// The largest window of the gzip format.
 const GZIP_WINDOW_BITS: u8 = 15;
 const GZIP_FIRST_BYTE: u8 = 0x1f;
+pub(super) const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
 
 /// Decodes one body as its pieces arrive, and never further than it is asked to.
 pub(super) struct Decoder {
@@ -217,6 +221,17 @@ pub(crate) fn decode_response(
             cut = is_broken.then_some(Cut::Broken);
         }
     }
+    // We do not ask for zstd, but the browsers that make archives do.
+    let encoding = headers.get(header::CONTENT_ENCODING);
+    if encoding.is_some_and(|name| name.as_bytes().eq_ignore_ascii_case(b"zstd")) {
+        headers.remove(header::CONTENT_ENCODING);
+        headers.remove(header::CONTENT_LENGTH);
+        if body.starts_with(ZSTD_MAGIC) || !starts_like_text(&body) {
+            let mut decoded = Vec::new();
+            cut = unpack_zstd(&body, &mut decoded).err().map(|_| Cut::Broken);
+            body = decoded;
+        }
+    }
     if body.len() > MAX_BODY {
         body.truncate(MAX_BODY);
         cut = Some(Cut::Size);
@@ -230,6 +245,16 @@ pub(crate) fn decode_response(
     }
 }
 
+/// Unpacks frame after frame, to one byte past the limit at most.
+fn unpack_zstd(mut frames: &[u8], body: &mut Vec<u8>) -> Result<(), Corrupt> {
+    while !frames.is_empty() && body.len() <= MAX_BODY {
+        let frame = StreamingDecoder::new(&mut frames).map_err(|_| Corrupt)?;
+        let room = (MAX_BODY + 1 - body.len()) as u64;
+        frame.take(room).read_to_end(body).map_err(|_| Corrupt)?;
+    }
+    Ok(())
+}
+
 fn starts_like_text(body: &[u8]) -> bool {
     const SAMPLE: usize = 256;
     let is_binary = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
@@ -238,8 +263,6 @@ fn starts_like_text(body: &[u8]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use std::io::Read;
-
     use flate2::Compression;
     use flate2::read::{GzEncoder, ZlibEncoder};
 
@@ -342,6 +365,16 @@ mod tests {
     }
 
     #[test]
+    fn an_archived_body_may_be_in_zstd() {
+        use ruzstd::encoding::{CompressionLevel, compress_to_vec};
+        let frame = compress_to_vec(&page()[..], CompressionLevel::Fastest);
+        let response = decoded("zstd", &frame.repeat(2));
+        assert!(response.body == page().repeat(2) && response.headers.is_empty());
+        assert_eq!(decoded("zstd", &frame[..100]).cut, Some(Cut::Broken));
+        assert_eq!(decoded("zstd", &frame.repeat(500)).cut, Some(Cut::Size));
+    }
+
+    #[test]
     fn a_bomb_is_decoded_only_up_to_the_limit() {
         let bomb = gzip(&vec![b' '; MAX_BODY]).repeat(100);
         let response = decoded("gzip", &bomb);
@@ -356,7 +389,7 @@ mod tests {
 
     #[test]
     fn an_archived_body_may_have_been_decoded_already() {
-        for encoding in ["gzip", "deflate", "br"] {
+        for encoding in ["gzip", "deflate", "br", "zstd"] {
             for raw in [&b"<!DOCTYPE html><p>Ada"[..], b"; Ada", b""] {
                 let response = decoded(encoding, raw);
                 assert_eq!(response.body, raw, "{encoding}");

@@ -127,3 +127,41 @@ fn a_damaged_record_is_counted_and_skipped() {
         );
     }
 }
+
+#[test]
+fn a_revisit_gets_its_body_from_any_archive_and_its_links_from_its_own_url() {
+    let revisit = |short: &str, original: &str| {
+        let fields = format!("revisit\r\nWARC-Refers-To-Target-URI: {}", url(original));
+        let record = String::from_utf8(page(short, "2026-02-01", "")).unwrap();
+        record.replacen("response", &fields, 1)
+    };
+    let mut wacz = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    wacz.start_file(
+        "archive/data.warc",
+        zip::write::SimpleFileOptions::default(),
+    )
+    .unwrap();
+    let original = page(
+        "old/home",
+        "2026-01-01",
+        &(card("Ada") + "<a rel=friend href=~bo></a>"),
+    );
+    std::io::Write::write_all(&mut wacz, &original).unwrap();
+
+    let product = Product::on(&Web::new());
+    product.write("a.wacz", wacz.finish().unwrap().into_inner());
+    product.write(
+        "b.warc",
+        revisit("ada", "old/home") + &revisit("cy", "lost"),
+    );
+    assert!(
+        product
+            .run("import a.wacz b.warc")
+            .err
+            .contains("1 revisit record")
+    );
+    assert_eq!(
+        product.crawl("--offline").each("name"),
+        "ada=Ada ada/~bo=null"
+    );
+}

@@ -151,7 +151,11 @@ fn an_archive_does_not_outrank_robots_rules_good_pages_or_the_clock() {
     let captures = [
         capture("ada", 2999, &response(200, "", card("Ada Future"))),
         capture("bo", 2020, &response(200, "", bo)),
-        capture("bo", 2021, &response(200, "Content-Encoding: zstd", "x")),
+        capture(
+            "bo",
+            2021,
+            &response(200, "Content-Encoding: zstd", b"\x28\xb5\x2f\xfdx"),
+        ),
         capture(
             "bo",
             2022,

@@ -18,7 +18,7 @@ const BAR_WIDTH: usize = 30;
 
 #[derive(Args)]
 pub(in crate::cli) struct Import {
-    /// WARC 1.0 or 1.1, plain or gzipped
+    /// WARC 1.0 or 1.1, plain or gzipped, or WACZ
     #[arg(required = true)]
     warc: Vec<PathBuf>,
     /// What to keep of each page for `query`; not grddl, which makes requests
@@ -49,6 +49,12 @@ impl Import {
 
         for notice in &report.notices {
             terminal.warn(notice);
+        }
+        if report.lost_revisits > 0 {
+            terminal.warn(format_args!(
+                "these archives lack the page of {}; import them together with the earlier ones",
+                count(report.lost_revisits, "revisit record")
+            ));
         }
         for failure in &report.failures {
             terminal.error(failure);

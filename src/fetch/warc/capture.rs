@@ -8,22 +8,25 @@ use memchr::{memchr, memmem};
 
 use super::{FAILURE_FIELD, MAX_HEAD};
 use crate::address::{Address, Zone};
-use crate::extract::{Cause, Cut, FailureV1, Response};
+use crate::extract::{AcceptedTypes, Cause, Cut, FailureV1, Response};
 use crate::fetch::decode_response;
 
 const MAX_HEADERS: usize = 1000;
 
 /// What an archive has for one URL at one time.
+#[derive(Clone)]
 pub(crate) struct Capture {
     pub url: Address,
     pub time: SystemTime,
     pub block: Vec<u8>,
     pub(super) content: Content,
+    pub(super) digest: Option<Box<str>>,
     pub(super) is_truncated: bool,
     pub(super) ip: Option<IpAddr>,
 }
 
 /// What a record's block holds.
+#[derive(Clone)]
 pub(super) enum Content {
     HttpResponse,
     BareBody {
@@ -31,14 +34,56 @@ pub(super) enum Content {
     },
     /// Why a crawl of ours got no response.
     Failure,
+    /// At most the head of a response, since its body is that of another capture.
+    Revisit(Revisit),
+}
+
+/// The capture that a revisit record refers to.
+#[derive(Clone)]
+pub(crate) struct Revisit {
+    pub url: Address,
+    pub time: Option<SystemTime>,
 }
 
 impl Capture {
+    /// Which capture has its body, if it is a revisit and that body would be read.
+    pub fn original(&self) -> Option<&Revisit> {
+        let Content::Revisit(original) = &self.content else {
+            return None;
+        };
+        let needs_body = HttpHead::parse(&self.block).is_none_or(|head| {
+            let media_type = head.headers.get(header::CONTENT_TYPE);
+            let is_text =
+                AcceptedTypes::Text.includes(media_type.and_then(|value| value.to_str().ok()));
+            matches!(head.status, 200..300 | 304) && is_text
+        });
+        needs_body.then_some(original)
+    }
+
+    /// The response that this revisit stands for, if `other` has its body.
+    pub fn with_body_of(&self, other: &Self) -> Option<Self> {
+        let original = self.original()?;
+        let is_same_body = match (&self.digest, &other.digest) {
+            (Some(own), Some(others)) => own == others,
+            _ => original.time.is_none_or(|time| time == other.time),
+        };
+        let has_body = matches!(
+            other.content,
+            Content::HttpResponse | Content::BareBody { .. }
+        );
+        (is_same_body && has_body && original.url == other.url).then(|| Self {
+            url: self.url.clone(),
+            time: self.time,
+            ip: self.ip,
+            ..other.clone()
+        })
+    }
+
     /// The response, or the failure that a crawl recorded in its place. `None` if the block is
     /// neither.
     pub fn into_response(self) -> Option<Result<Response, Cause>> {
         let head = match &self.content {
-            Content::HttpResponse => HttpHead::parse(&self.block)?,
+            Content::HttpResponse | Content::Revisit(_) => HttpHead::parse(&self.block)?,
             Content::BareBody { media_type } => HttpHead::for_bare_body(media_type),
             Content::Failure => return Some(Err(parse_failure(&self.block)?)),
         };

@@ -1,10 +1,12 @@
 //! Web archives (ISO 28500), read and written.
 
 mod capture;
+mod input;
 mod read;
 mod record;
 #[cfg(test)]
 mod tests;
+pub(crate) mod wacz;
 mod write;
 
 pub(crate) use capture::Capture;

@@ -1,62 +1,66 @@
 //! Reading WARC 1.0 and 1.1, plain or gzipped, and finding the next record after a damaged one.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 
 use flate2::bufread::GzDecoder;
 
+use super::input::Input;
 use super::record::read_record;
 use super::{Capture, WARC_MAGIC};
+use crate::fetch::decode::ZSTD_MAGIC;
 
 const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b, 8];
-const FILE_BUFFER: usize = 256 << 10;
+/// That of a frame, and that of the dictionary which a `.warc.zst` may start with.
+const ZSTD_MAGICS: [&[u8]; 2] = [ZSTD_MAGIC, b"\x5d\x2a\x4d\x18"];
 const MEMBER_BUFFER: usize = 16 << 10;
-/// How much of a file's start is read to tell whether it is an archive.
-const SNIFF_BYTES: u64 = 64;
+/// How much of a stream's start is read to tell whether it is an archive.
+const SNIFF_BYTES: usize = 4 << 10;
 
 type OnCapture<'a> = &'a mut dyn FnMut(Capture) -> io::Result<()>;
 
-pub(crate) struct Archive {
-    file: BufReader<File>,
+pub(crate) struct Archive<R> {
+    input: Input<R>,
     is_gzipped: bool,
     /// Records that could not be read.
     pub damaged: usize,
 }
 
-impl Archive {
-    /// `offset` is 0, or an earlier [`Self::offset`].
-    pub fn open(file: File, offset: u64) -> io::Result<Self> {
-        let mut file = BufReader::with_capacity(FILE_BUFFER, file);
-        let is_gzipped = file.fill_buf()?.starts_with(GZIP_MAGIC);
-        let start = if is_gzipped {
-            sniff(GzDecoder::new(&mut file))
-        } else {
-            sniff(&mut file)
-        };
-        // A damaged first member says nothing either way.
-        let is_unreadable = is_gzipped && start.is_empty();
-        if !is_unreadable && !start.trim_ascii_start().starts_with(WARC_MAGIC) {
-            return Err(io::Error::other("it is not a WARC file"));
+impl<R: Read> Archive<R> {
+    /// `source` stands at `offset`, which is 0 or an earlier [`Self::offset`].
+    pub fn open(source: R, offset: u64) -> io::Result<Self> {
+        let mut input = Input::new(source, offset);
+        let start = input.peek(SNIFF_BYTES)?;
+        let is_gzipped = start.starts_with(GZIP_MAGIC);
+        if offset == 0 && is_gzipped {
+            let mut unpacked = Vec::new();
+            let _ = GzDecoder::new(start)
+                .take(SNIFF_BYTES as u64)
+                .read_to_end(&mut unpacked);
+            // A damaged first member says nothing either way.
+            if !unpacked.is_empty() {
+                check_start(&unpacked)?;
+            }
+        } else if offset == 0 {
+            check_start(start)?;
         }
-        file.seek(SeekFrom::Start(offset))?;
         Ok(Self {
-            file,
+            input,
             is_gzipped,
             damaged: 0,
         })
     }
 
     /// Where reading can later be taken up again.
-    pub fn offset(&mut self) -> io::Result<u64> {
-        self.file.stream_position()
+    pub fn offset(&self) -> u64 {
+        self.input.offset()
     }
 
     /// Hands over the captures of the next gzip member or plain record. Returns false at the end.
     pub fn advance(&mut self, on_capture: OnCapture) -> io::Result<bool> {
-        if self.file.fill_buf()?.is_empty() {
+        if self.input.fill_buf()?.is_empty() {
             return Ok(false);
         }
-        let start = self.offset()?;
+        self.input.mark();
         let result = if self.is_gzipped {
             self.read_member(on_capture)
         } else {
@@ -67,13 +71,14 @@ impl Archive {
                 return Err(error);
             }
             self.damaged += 1;
-            self.skip_to_next_magic(start + 1)?;
+            self.input.rewind_to_mark();
+            self.skip_to_next_magic()?;
         }
         Ok(true)
     }
 
     fn read_plain_record(&mut self, on_capture: OnCapture) -> io::Result<()> {
-        match read_record(&mut self.file)? {
+        match read_record(&mut self.input)? {
             Some(capture) => on_capture(capture),
             None => Ok(()),
         }
@@ -81,7 +86,7 @@ impl Archive {
 
     /// A member is usually one record, but a whole archive may also be gzipped as one.
     fn read_member(&mut self, on_capture: OnCapture) -> io::Result<()> {
-        let mut member = BufReader::with_capacity(MEMBER_BUFFER, GzDecoder::new(&mut self.file));
+        let mut member = BufReader::with_capacity(MEMBER_BUFFER, GzDecoder::new(&mut self.input));
         // Damage fails line by line until the next sound record, and counts once.
         let mut is_in_damage = false;
         // Reading a record looks past its end, so the member's checksum is tested before the last
@@ -107,37 +112,42 @@ impl Archive {
         Ok(())
     }
 
-    /// Moves to the first place at or after `from` where a record may start, or else to the end.
-    fn skip_to_next_magic(&mut self, mut from: u64) -> io::Result<()> {
+    /// Moves to the next place after this one where a record may start, or else to the end.
+    fn skip_to_next_magic(&mut self) -> io::Result<()> {
         let magic = if self.is_gzipped {
             GZIP_MAGIC
         } else {
             WARC_MAGIC
         };
+        let first = self.input.fill_buf()?.len().min(1);
+        self.input.consume(first);
         loop {
-            self.file.seek(SeekFrom::Start(from))?;
-            let bytes = self.file.fill_buf()?;
+            self.input.mark();
+            let bytes = self.input.peek(magic.len())?;
             let length = bytes.len();
             if let Some(position) = memchr::memmem::find(bytes, magic) {
-                self.file.consume(position);
+                self.input.consume(position);
                 return Ok(());
             }
-            let is_end_of_file = length < 2 * magic.len();
-            if is_end_of_file {
-                self.file.consume(length);
+            if length < magic.len() {
+                self.input.consume(length);
                 return Ok(());
             }
-            // The reads overlap, since the magic may lie across two of them.
-            from += (length - magic.len()) as u64;
+            // Some is kept, since the magic may lie across two reads.
+            self.input.consume(length + 1 - magic.len());
         }
     }
 }
 
-/// The first few bytes, or as many of them as can be read.
-fn sniff(input: impl Read) -> Vec<u8> {
-    let mut start = Vec::new();
-    let _ = input.take(SNIFF_BYTES).read_to_end(&mut start);
-    start
+fn check_start(start: &[u8]) -> io::Result<()> {
+    let problem = if start.trim_ascii_start().starts_with(WARC_MAGIC) {
+        return Ok(());
+    } else if ZSTD_MAGICS.iter().any(|magic| start.starts_with(magic)) {
+        "it is packed with zstd; unpack it first"
+    } else {
+        "it is not a WARC file"
+    };
+    Err(io::Error::other(problem))
 }
 
 /// Whether an error lies in the archive's bytes, and not in getting at them.

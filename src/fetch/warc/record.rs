@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, ErrorKind, Read};
 use std::time::SystemTime;
 
-use super::capture::{Capture, Content};
+use super::capture::{Capture, Content, Revisit};
 use super::{FAILURE_FIELD, MAX_HEAD, WARC_MAGIC};
 use crate::address::Address;
 use crate::fetch::MAX_BODY;
@@ -33,12 +33,22 @@ pub(super) fn read_record(input: &mut impl BufRead) -> io::Result<Option<Capture
     let date: jiff::Timestamp = fields.parsed("WARC-Date").ok_or_else(damage)?;
     Ok(Some(Capture {
         url,
-        time: SystemTime::UNIX_EPOCH + date.as_duration().unsigned_abs(),
+        time: system_time(date),
+        digest: fields.get("WARC-Payload-Digest").map(Box::from),
         block,
         content,
         is_truncated: length > MAX_BLOCK || fields.get("WARC-Truncated").is_some(),
         ip: fields.parsed("WARC-IP-Address"),
     }))
+}
+
+/// WARC 1.0 allows angle brackets around it.
+fn address(uri: &str) -> Option<Address> {
+    Address::resolve(None, uri.trim_matches(['<', '>']))
+}
+
+fn system_time(date: jiff::Timestamp) -> SystemTime {
+    SystemTime::UNIX_EPOCH + date.as_duration().unsigned_abs()
 }
 
 /// Reads up to and including the first blank line.
@@ -95,9 +105,7 @@ impl<'a> Fields<'a> {
     }
 
     fn target(&self) -> Option<Address> {
-        // WARC 1.0 allows angle brackets around it.
-        let uri = self.get("WARC-Target-URI")?.trim_matches(['<', '>']);
-        Address::resolve(None, uri)
+        address(self.get("WARC-Target-URI")?)
     }
 
     fn content(&self) -> Option<Content> {
@@ -106,6 +114,13 @@ impl<'a> Fields<'a> {
             "resource" => Some(Content::BareBody {
                 media_type: self.get("Content-Type").unwrap_or_default().into(),
             }),
+            "revisit" => {
+                let original = self.get("WARC-Refers-To-Target-URI").and_then(address);
+                Some(Content::Revisit(Revisit {
+                    url: original.or_else(|| self.target())?,
+                    time: self.parsed("WARC-Refers-To-Date").map(system_time),
+                }))
+            }
             "metadata" => Some(Content::Failure),
             _ => None,
         }

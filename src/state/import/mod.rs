@@ -3,9 +3,11 @@
 //! Reader threads take an archive each and unpack it. Each hands batches of captures to workers of
 //! its own, which extract and store them.
 
+mod revisits;
+
 use std::collections::BTreeMap;
 use std::fs::{File, Metadata};
-use std::io;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Path, PathBuf};
@@ -21,7 +23,7 @@ use super::State;
 use crate::address::Address;
 use crate::crawl::Event;
 use crate::extract::{ExtractFlags, Syntax, pipeline};
-use crate::fetch::warc::{Archive, Capture};
+use crate::fetch::warc::{Archive, Capture, wacz};
 use crate::store::{Record, StateError, Writer};
 
 const OFFSETS: &str = "imports.json";
@@ -61,6 +63,8 @@ pub struct ImportReport {
     pub failures: Vec<StateError>,
     /// What had to be mended to open the state.
     pub notices: Vec<String>,
+    /// The `revisit` records whose page is in none of the archives, and not in the state.
+    pub lost_revisits: usize,
 }
 
 /// Why an import could not run.
@@ -76,7 +80,7 @@ pub enum ImportError {
 }
 
 impl State {
-    /// Stores the pages of WARC files, on all cores, and keeps `syntaxes` of each for queries.
+    /// Stores the pages of WARC and WACZ files, on all cores, and keeps `syntaxes` of each for queries.
     ///
     /// It blocks until it is done. `observe` is called many times a second, and can stop it.
     pub fn import(
@@ -96,11 +100,16 @@ impl State {
         })?;
         let import = Import::new(&writer, archives, syntaxes, notices.is_empty());
 
-        let failures = std::thread::scope(|scope| {
+        let (failures, lost_revisits) = std::thread::scope(|scope| {
             let (running, ended) = mpsc::channel::<()>();
             let work = scope.spawn(|| {
                 let _running = running;
-                import.read_archives(archives)
+                let mut failures = import.read_archives(archives);
+                let lost_revisits = import.finish(archives).unwrap_or_else(|error| {
+                    failures.push(error);
+                    0
+                });
+                (failures, lost_revisits)
             });
             while ended.recv_timeout(PROGRESS_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 if observe(&import.progress()).is_break() {
@@ -114,6 +123,7 @@ impl State {
             was_stopped: import.is_stopped.load(Relaxed),
             failures,
             notices,
+            lost_revisits,
         };
         writer.close()?;
         Ok(report)
@@ -137,6 +147,8 @@ struct Import<'w> {
     offsets: Mutex<Offsets>,
     /// Makes comparing a record with the stored one, and replacing that, one step.
     storing: Mutex<()>,
+    /// Those whose original has yet to be found.
+    revisits: Mutex<Vec<Capture>>,
     total_bytes: u64,
     bytes: AtomicU64,
     captures: AtomicUsize,
@@ -177,6 +189,7 @@ impl<'w> Import<'w> {
             flags,
             offsets: offsets.into(),
             storing: Mutex::default(),
+            revisits: Mutex::default(),
             total_bytes: sizes.sum(),
             bytes: AtomicU64::default(),
             captures: AtomicUsize::default(),
@@ -203,8 +216,10 @@ impl<'w> Import<'w> {
         let read = || {
             let mut failures = Vec::new();
             while let Some(path) = paths.get(next_path.fetch_add(1, Relaxed)) {
-                if let Err(error) = self.read_archive(path, workers) {
-                    failures.push(error);
+                if let Err(error) = self.read_archive(path, workers)
+                    && !self.is_stopped.load(Relaxed)
+                {
+                    failures.push(StateError::at(path)(error));
                 }
             }
             failures
@@ -215,32 +230,85 @@ impl<'w> Import<'w> {
         })
     }
 
-    fn read_archive(&self, path: &Path, workers: usize) -> Result<(), StateError> {
-        let file = File::open(path).map_err(StateError::at(path))?;
-        let metadata = file.metadata().map_err(StateError::at(path))?;
+    fn read_archive(&self, path: &Path, workers: usize) -> io::Result<()> {
+        let mut file = File::open(path)?;
+        let metadata = file.metadata()?;
         let name = self.name_in_offsets(path, &metadata);
         let known = self.offsets.lock().unwrap().offsets.get(&name).copied();
-        let mut offset = known.unwrap_or(0);
-        let mut archive = Archive::open(file, offset).map_err(StateError::at(path))?;
+        let offset = known.unwrap_or(0);
         self.bytes.fetch_add(offset, Relaxed);
+        if offset > 0 && offset == metadata.len() {
+            return Ok(());
+        }
+        if metadata.is_file() && wacz::is_zip(&mut file)? {
+            wacz::each_member(file, |member| {
+                self.read_strides(Archive::open(member, 0)?, workers, |_| Ok(()))
+            })?;
+            return self.note_offset(&name, metadata.len());
+        }
+        if offset > 0 {
+            file.seek(SeekFrom::Start(offset))?;
+        }
+        let note = |offset| {
+            if metadata.is_file() {
+                self.note_offset(&name, offset)
+            } else {
+                Ok(())
+            }
+        };
+        self.read_strides(Archive::open(file, offset)?, workers, note)
+    }
 
-        while offset < metadata.len() && !self.is_stopped.load(Relaxed) {
-            let reached = self.import_stride(&mut archive, offset, workers);
-            self.writer.sync()?;
+    /// `on_safe` gets each offset up to which all is on the disk.
+    fn read_strides(
+        &self,
+        mut archive: Archive<impl Read>,
+        workers: usize,
+        on_safe: impl Fn(u64) -> io::Result<()>,
+    ) -> io::Result<()> {
+        loop {
+            let start = archive.offset();
+            let reached = self.import_stride(&mut archive, start, workers);
+            self.writer.sync().map_err(io::Error::other)?;
             self.damaged
                 .fetch_add(std::mem::take(&mut archive.damaged), Relaxed);
-            match reached {
-                Ok(reached) if reached > offset => offset = reached,
-                Err(error) if !self.is_stopped.load(Relaxed) => {
-                    return Err(StateError::at(path)(error));
-                }
-                _ => break,
+            match reached? {
+                reached if reached > start => on_safe(reached)?,
+                _ => return Ok(()),
             }
-            let mut offsets = self.offsets.lock().unwrap();
-            offsets.offsets.insert(name.clone(), offset);
-            self.writer.folder.write_json(OFFSETS, &*offsets)?;
         }
-        Ok(())
+    }
+
+    fn note_offset(&self, name: &str, offset: u64) -> io::Result<()> {
+        self.offsets
+            .lock()
+            .unwrap()
+            .offsets
+            .insert(name.into(), offset);
+        self.save_offsets().map_err(io::Error::other)
+    }
+
+    /// An import that is stopped must come to the revisits that wait again.
+    fn save_offsets(&self) -> Result<(), StateError> {
+        let offsets = self.offsets.lock().unwrap();
+        if !self.revisits.lock().unwrap().is_empty() {
+            return Ok(());
+        }
+        self.writer.folder.write_json(OFFSETS, &*offsets)
+    }
+
+    /// Returns how many revisits are lost.
+    fn finish(&self, archives: &[PathBuf]) -> Result<usize, StateError> {
+        let revisits = std::mem::take(&mut *self.revisits.lock().unwrap());
+        if revisits.is_empty() {
+            return Ok(0);
+        }
+        let lost = self.find_originals(revisits, archives)?;
+        self.writer.sync()?;
+        if !self.is_stopped.load(Relaxed) {
+            self.save_offsets()?;
+        }
+        Ok(lost)
     }
 
     fn name_in_offsets(&self, path: &Path, file: &Metadata) -> String {
@@ -261,7 +329,12 @@ impl<'w> Import<'w> {
 
     /// Reads a stride of the archive while workers store it. When it returns an offset, all before
     /// that has been put in the store.
-    fn import_stride(&self, archive: &mut Archive, start: u64, workers: usize) -> io::Result<u64> {
+    fn import_stride(
+        &self,
+        archive: &mut Archive<impl Read>,
+        start: u64,
+        workers: usize,
+    ) -> io::Result<u64> {
         let (sender, batches) = mpsc::sync_channel(workers);
         // The last worker to end drops the receiver, so the reader never waits for none.
         let batches = Arc::new(Mutex::new(batches));
@@ -279,7 +352,7 @@ impl<'w> Import<'w> {
 
     fn read_stride(
         &self,
-        archive: &mut Archive,
+        archive: &mut Archive<impl Read>,
         start: u64,
         workers: SyncSender<Vec<Capture>>,
     ) -> io::Result<u64> {
@@ -301,7 +374,7 @@ impl<'w> Import<'w> {
         };
         let mut offset = start;
         while offset - start < STRIDE && archive.advance(&mut take)? {
-            let reached = archive.offset()?;
+            let reached = archive.offset();
             self.bytes.fetch_add(reached - offset, Relaxed);
             offset = reached;
         }
@@ -324,6 +397,9 @@ impl<'w> Import<'w> {
         let url = capture.url.clone();
         if url.path_and_query() == "/robots.txt" {
             return Ok(());
+        }
+        if capture.original().is_some() {
+            return self.store_revisit(capture);
         }
         // A fault of ours in reading a page costs only that page.
         let extracted = catch_unwind(AssertUnwindSafe(|| self.extract(&url, capture)));
