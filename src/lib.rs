@@ -82,7 +82,7 @@ pub use {
     crawl::{Bottleneck, Event, Failure, Progress, Settings},
     fetch::{BadNetwork, Network},
     output::Format,
-    plan::Scope,
+    plan::{Label, Scope},
     state::{
         Change, ChangeKind, CrawlError, ImportError, ImportProgress, ImportReport, QueryAnswer,
         QueryError, Report, State, Summary, Verification, VerifyError,

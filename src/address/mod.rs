@@ -1,6 +1,7 @@
 //! URLs: the form that is fetched, the key that is compared, network zones and known platforms.
 
 mod domain;
+mod file;
 mod folder;
 mod from_str;
 mod key;
@@ -17,6 +18,7 @@ pub(crate) use folder::stem;
 pub use from_str::BadAddress;
 pub(crate) use key::{canonical_escapes, escaped_byte, is_uri, is_uri_byte};
 pub use platform::Account;
+pub(crate) use platform::LinkBack;
 pub(crate) use zone::Zone;
 
 /// Longer links are dropped. No home page needs more, and servers commonly refuse them.

@@ -7,9 +7,22 @@ struct Platform {
     /// The usual spelling of the host.
     host: &'static str,
     name_position: NamePosition,
-    /// False where profiles carry no rel=me that a crawler may read, so that asking would only
+    /// `None` where profiles carry no rel=me that a crawler may read, so that asking would only
     /// cost time.
-    links_back: bool,
+    link_back: Option<LinkBack>,
+}
+
+/// How the owner of a page makes it link back to their site.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) enum LinkBack {
+    /// They write the markup themselves.
+    Markup,
+    /// They type the URL into their profile's field for a website.
+    WebsiteField,
+    /// They type it into any of their profile's fields.
+    AnyField,
+    /// They make the site's domain their handle.
+    Handle,
 }
 
 /// Where the account's name stands in the URL of a profile.
@@ -21,10 +34,14 @@ enum NamePosition {
 }
 
 fn with_rel_me(host: &'static str, name_position: NamePosition) -> Platform {
+    linking_back_by(LinkBack::WebsiteField, host, name_position)
+}
+
+fn linking_back_by(way: LinkBack, host: &'static str, name_position: NamePosition) -> Platform {
     Platform {
         host,
         name_position,
-        links_back: true,
+        link_back: Some(way),
     }
 }
 
@@ -32,7 +49,7 @@ fn without_rel_me(host: &'static str, name_position: NamePosition) -> Platform {
     Platform {
         host,
         name_position,
-        links_back: false,
+        link_back: None,
     }
 }
 
@@ -43,15 +60,17 @@ fn platform(host: &str) -> Option<Platform> {
         "codeberg.org" => with_rel_me("codeberg.org", After("/")),
         "sr.ht" | "git.sr.ht" => with_rel_me("sr.ht", After("/~")),
         "micro.blog" => with_rel_me("micro.blog", After("/")),
-        "bsky.app" => with_rel_me("bsky.app", After("/profile/")),
+        "bsky.app" => linking_back_by(LinkBack::Handle, "bsky.app", After("/profile/")),
         "gravatar.com" | "en.gravatar.com" => with_rel_me("gravatar.com", After("/")),
         "keybase.io" => with_rel_me("keybase.io", After("/")),
         "dev.to" => with_rel_me("dev.to", After("/")),
         "flickr.com" => with_rel_me("flickr.com", After("/people/")),
         "last.fm" => with_rel_me("last.fm", After("/user/")),
-        "lobste.rs" => with_rel_me("lobste.rs", After("/~")),
-        "indieweb.org" => with_rel_me("indieweb.org", After("/User:")),
-        "threads.net" | "threads.com" => with_rel_me("threads.com", After("/@")),
+        "blogger.com" | "draft.blogger.com" => with_rel_me("blogger.com", After("/profile/")),
+        "indieweb.org" => linking_back_by(LinkBack::Markup, "indieweb.org", After("/User:")),
+        // These two have rel=me, and a robots.txt that forbids reading it.
+        "lobste.rs" => without_rel_me("lobste.rs", After("/~")),
+        "threads.net" | "threads.com" => without_rel_me("threads.com", After("/@")),
         "twitter.com" | "mobile.twitter.com" | "x.com" => without_rel_me("x.com", After("/")),
         "instagram.com" => without_rel_me("instagram.com", After("/")),
         "facebook.com" | "m.facebook.com" => without_rel_me("facebook.com", After("/")),
@@ -63,7 +82,7 @@ fn platform(host: &str) -> Option<Platform> {
         _ if host == "linkedin.com" || host.ends_with(".linkedin.com") => {
             without_rel_me("linkedin.com", After("/in/"))
         }
-        _ if host.ends_with(".omg.lol") => with_rel_me("omg.lol", Subdomain),
+        _ if host.ends_with(".omg.lol") => linking_back_by(LinkBack::Markup, "omg.lol", Subdomain),
         _ => return None,
     })
 }
@@ -153,6 +172,44 @@ impl Address {
 
     /// Whether the page may carry a rel=me link that a crawler can read.
     pub(crate) fn may_link_back(&self) -> bool {
-        platform(self.site()).is_none_or(|platform| platform.links_back)
+        platform(self.site()).is_none_or(|platform| platform.link_back.is_some())
+    }
+
+    /// How a profile on a platform in the table is made to link back.
+    pub(crate) fn link_back(&self) -> Option<LinkBack> {
+        self.profile()?.platform.link_back
+    }
+
+    /// The name in `/name`, `/@name` or `/users/name`, which are where software that anyone may run
+    /// puts its profiles.
+    pub(crate) fn last_name(&self) -> Option<&str> {
+        let path = self.path().trim_end_matches('/');
+        let name = ["/users/", "/@", "/"]
+            .iter()
+            .find_map(|prefix| path.strip_prefix(prefix))?;
+        (!name.contains('/') && !is_reserved(name)).then_some(name)
+    }
+
+    /// The profile itself, for Mastodon's `/@name@server`, at which any server shows any account.
+    pub(crate) fn at_home_server(self) -> Self {
+        self.profile_on_home_server().unwrap_or(self)
+    }
+
+    fn profile_on_home_server(&self) -> Option<Self> {
+        let path = self.path().trim_end_matches('/');
+        let handle = ["/@", "/web/@", "/deck/@"]
+            .iter()
+            .find_map(|prefix| path.strip_prefix(prefix))?;
+        let (name, server) = handle
+            .split_once('@')
+            .or_else(|| handle.split_once("%40"))?;
+        if name.is_empty()
+            || handle.contains('/')
+            || !server.contains('.')
+            || server.contains(['@', ':'])
+        {
+            return None;
+        }
+        self.join(&format!("//{server}/@{name}"))
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::View;
 use super::identity::Shared;
-use crate::address::Address;
+use crate::address::{Address, LinkBack};
 use crate::extract::{Cause, Status};
 
 /// Whether a claim holds.
@@ -51,8 +51,11 @@ pub struct Claim {
     pub page: Address,
     /// Where the link redirects to, in order.
     pub redirects: Vec<Address>,
-    /// Markup that would make the claim hold, if it were on the claimed page.
+    /// What would make the claim hold, if it were on the claimed page: markup, or a URL or a domain
+    /// where the platform takes no markup.
     pub fix: Option<String>,
+    /// Where that goes, as a phrase that leads up to it.
+    pub advice: Option<&'static str>,
 }
 
 /// A claim as the circle keeps it.
@@ -75,6 +78,7 @@ pub(super) enum Reason {
     NoLinkBack {
         first_claim: Option<Address>,
         claims: usize,
+        way: LinkBack,
     },
     /// It links back, but this one of the two pages is shared.
     Shared(Address, Shared),
@@ -107,10 +111,11 @@ impl JudgedClaim {
 
     /// `page` makes the claim, and `home` is its owner's home page.
     pub fn explain(&self, page: &Address, home: &Address) -> Claim {
-        let fix = match self.reason {
-            Reason::NoLinkBack { .. } => Some(claim_markup(home)),
+        let (advice, fix) = match self.reason {
+            Reason::NoLinkBack { way, .. } => remedy(way, home),
             _ => None,
-        };
+        }
+        .unzip();
         Claim {
             url: self.url.clone(),
             verdict: self.verdict(),
@@ -118,6 +123,7 @@ impl JudgedClaim {
             page: page.clone(),
             redirects: self.redirects.clone(),
             fix,
+            advice,
         }
     }
 
@@ -135,6 +141,7 @@ impl JudgedClaim {
             Reason::NoLinkBack {
                 first_claim,
                 claims,
+                ..
             } => {
                 let instead = match (first_claim, claims) {
                     (None, 0) => "it has no rel=me link".into(),
@@ -155,6 +162,21 @@ impl JudgedClaim {
             Reason::Unchecked(cause) => format!("could not be checked: {cause}"),
         }
     }
+}
+
+/// Where to put what, so that a page links back to `home`.
+fn remedy(way: LinkBack, home: &Address) -> Option<(&'static str, String)> {
+    Some(match way {
+        LinkBack::Markup => ("add there", claim_markup(home)),
+        LinkBack::WebsiteField => (
+            "put this in the profile's website field or bio",
+            home.to_string(),
+        ),
+        LinkBack::AnyField => ("put this whole URL in a profile field", home.to_string()),
+        LinkBack::Handle if home.is_site_root() => ("change the handle to", home.site().into()),
+        // Only a domain can be a handle.
+        LinkBack::Handle => return None,
+    })
 }
 
 fn claim_markup(home: &Address) -> String {

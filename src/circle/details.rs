@@ -2,11 +2,12 @@
 
 use std::time::SystemTime;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::claims::JudgedClaim;
 use crate::address::{Address, Zone};
-use crate::extract::{Card, Cause, Event, Page, Review};
+use crate::extract::{Card, Cause, Event, Page, Review, Software};
 use crate::plan::UrlId;
 use crate::store::Record;
 
@@ -17,8 +18,10 @@ pub(super) struct Details {
     pub pages: Vec<PageDetails>,
     /// The other pages of their site that a sweep read, less those that are somebody else's.
     pub posts: Vec<Post>,
-    /// The first that their pages announce.
+    /// The one that their site announces.
     pub feed: Option<Feed>,
+    /// The one that a profile of theirs does, which counts for less than one that a list gives.
+    pub profile_feed: Option<Feed>,
     pub headed_lists: Vec<HeadedList>,
 }
 
@@ -37,6 +40,7 @@ pub(super) struct PageDetails {
     /// The owner's card.
     pub card: Option<Card>,
     pub claims: Vec<JudgedClaim>,
+    pub profile_on: Option<Software>,
     pub content: ReviewsAndEvents,
 }
 
@@ -51,6 +55,17 @@ pub(crate) struct Feed {
     pub url: Address,
     /// The least public zone that fetching it may go to.
     pub least_zone: Zone,
+    pub last_post: Option<Timestamp>,
+}
+
+impl Feed {
+    pub fn unread(url: Address, least_zone: Zone) -> Self {
+        Self {
+            url,
+            least_zone,
+            last_post: None,
+        }
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]

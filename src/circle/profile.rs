@@ -1,12 +1,14 @@
 //! What a person's own pages say.
 
+use std::time::SystemTime;
+
 use foldhash::HashSet;
 use sha1::{Digest, Sha1};
 
 use super::details::{Details, PageDetails};
 use super::{Claim, Feed, Person, ReviewsAndEvents, Verdict, View};
-use crate::address::{Address, Zone};
-use crate::extract::{Card, Field};
+use crate::address::{Account, Address};
+use crate::extract::{Card, Field, Software};
 
 /// What a person's own pages say.
 pub struct Profile<'c> {
@@ -27,13 +29,11 @@ impl<'c> Person<'c> {
     /// Reads what their pages say.
     pub fn profile(self) -> Profile<'c> {
         let mut details = self.tables().details(self.id);
-        let listed_feed = || {
-            Some(Feed {
-                url: self.tables().listed_feed(self.id)?,
-                least_zone: Zone::Public,
-            })
-        };
-        let feed = details.feed.take().or_else(listed_feed);
+        let feed = details
+            .feed
+            .take()
+            .or_else(|| self.tables().listed_feed(self.id));
+        let feed = feed.or_else(|| details.profile_feed.take());
         for page in &mut details.pages {
             page.claims.retain_mut(|claim| claim.redact(self.view));
         }
@@ -126,10 +126,34 @@ impl<'c> Profile<'c> {
         addresses.into_iter().map(show).collect()
     }
 
-    /// Their main feed: the first that their pages announce, else the one that a list gives for
-    /// them.
+    /// The feed of their posts: the one that their site announces, else the one that a list gives
+    /// for them, else a profile's.
     pub fn feed(&self) -> Option<&Address> {
         self.feed.as_ref().map(|feed| &feed.url)
+    }
+
+    /// The date of the latest post in their feed, if that was read and has dates.
+    pub fn last_post(&self) -> Option<SystemTime> {
+        self.feed.as_ref()?.last_post?.try_into().ok()
+    }
+
+    /// Each verified page that is a profile, with its account.
+    pub fn accounts(&self) -> impl Iterator<Item = (&'c Address, Account)> {
+        self.person.pages().filter_map(|url| {
+            let by_markup = || {
+                self.software_of(url)?;
+                Some(Account {
+                    service: url.site().into(),
+                    name: url.last_name()?.into(),
+                })
+            };
+            Some((url, url.account().or_else(by_markup)?))
+        })
+    }
+
+    pub(crate) fn software_of(&self, page: &Address) -> Option<Software> {
+        let (_, details) = self.pages().find(|(url, _)| *url == page)?;
+        details.profile_on
     }
 
     pub(crate) fn into_feed(self) -> Option<Feed> {

@@ -8,7 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 use typed_index_collections::TiSlice;
 
-use super::details::{Details, Overview, Staleness};
+use super::details::{Details, Feed, Overview, Staleness};
 use crate::address::Address;
 use crate::collections::index_type;
 use crate::plan::UrlId;
@@ -225,7 +225,7 @@ impl Tables {
         decode(&self.columns, Column::Labels, self.people()[person].label)
     }
 
-    pub fn listed_feed(&self, person: PersonId) -> Option<Address> {
+    pub fn listed_feed(&self, person: PersonId) -> Option<Feed> {
         let offset = self.people()[person].label;
         let (_, feed): (Label, _) = decode(&self.columns, Column::Labels, offset);
         feed

@@ -389,6 +389,6 @@ fn other_tables_for_the_same_pages_need_another_rules_version() {
     writer.finish(Default::default()).unwrap();
     assert_eq!(
         (RULES_VERSION, xxhash_rust::xxh3::xxh3_64(&bytes)),
-        (3, 3404473944537405040)
+        (4, 16518324521020972197)
     );
 }

@@ -7,9 +7,11 @@ use super::{MAX_ITEMS, MAX_TEXT, When, clip, is_or_is_in};
 use crate::address::Address;
 use crate::parse::mf2::{Item, Microformats};
 
-/// Dates are in ISO 8601 where they could be read, and as written otherwise.
+/// Dates are in ISO 8601 where they could be read, and as written otherwise. An end with no time
+/// is the event's last day.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Event {
+    pub uid: Option<String>,
     pub url: Option<String>,
     pub start: Option<String>,
     pub end: Option<String>,
@@ -39,6 +41,7 @@ pub(super) fn find(microformats: &Microformats) -> Vec<Event> {
 fn read<'a>(microformats: &Microformats<'a>, item: &Item<'a>) -> Event {
     let text = |name| Some(clip(microformats.first_text(item, name)?, MAX_TEXT));
     let event = Event {
+        uid: text("uid"),
         url: text("url").and_then(Event::link),
         start: text("start"),
         end: text("end"),
@@ -61,6 +64,14 @@ impl Event {
         is_relative.then_some(url)
     }
 
+    /// Its end as iCalendar has it, where the day of an end is not part of the event.
+    pub fn exclusive_end(&self) -> Option<When> {
+        match When::parse(self.end.as_deref()?)? {
+            When::Day(last) => last.tomorrow().ok().map(When::Day),
+            moment => Some(moment),
+        }
+    }
+
     /// Puts its dates in ISO 8601, and works out an end that is given as a time of day or a
     /// duration.
     pub fn with_dates_mended(mut self, duration: Option<&str>) -> Self {
@@ -79,7 +90,7 @@ impl Event {
 fn end_of(start: When, written_end: Option<&str>, duration: Option<&str>) -> Option<When> {
     let end = match written_end {
         Some(end) => When::parse(end).or_else(|| time_on_day_of(start, end))?,
-        None => start.plus(duration?.parse().ok()?)?,
+        None => start.plus(duration?.parse().ok()?)?.to_inclusive_end(start),
     };
     if runs_past_midnight(start, end) {
         return end.plus(jiff::Span::new().days(1));
@@ -107,6 +118,15 @@ fn runs_past_midnight(start: When, end: When) -> bool {
 #[cfg(test)]
 mod tests {
     use crate::extract::test_support::home_page;
+
+    #[test]
+    fn days_last_as_long_however_they_are_given() {
+        for given in ["<i class=dt-end>2027-03-08", "<i class=dt-duration>P3D"] {
+            let html = format!("<p class=h-event><i class=dt-start>2027-03-06</i>{given}");
+            let end = home_page(&html).events[0].exclusive_end().unwrap();
+            assert_eq!(end.to_string(), "2027-03-09");
+        }
+    }
 
     #[test]
     fn an_end_may_be_a_time_or_a_duration() {

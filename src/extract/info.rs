@@ -61,6 +61,7 @@ impl PageInfo {
     pub fn from_html(html: &str, address: &Address) -> Self {
         let page = Page::from_html(html, Some(address));
         let name = page.best_name().map(String::from);
+        let feeds = page.all_feeds().cloned().collect();
         // `blogroll` is empty unless the page's path or title says that it is one.
         let links = page.links.into_iter().chain(page.blogroll);
         Self {
@@ -69,7 +70,7 @@ impl PageInfo {
             owner: page.owner,
             claims: page.claims,
             friends: one_friend_per_page(links, address),
-            feeds: page.feeds,
+            feeds,
         }
     }
 
@@ -99,7 +100,7 @@ impl PageInfo {
         &self.friends
     }
 
-    /// The RSS, Atom and JSON feeds that it announces.
+    /// The RSS, Atom and JSON feeds that it announces, those of its posts first.
     pub fn feeds(&self) -> &[Address] {
         &self.feeds
     }

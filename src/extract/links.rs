@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::feed_links::FeedLinks;
 use super::friends::naming;
 use super::{Link, ListFormat, ListLink, MAX_CLAIMS, MAX_LINKS, MAX_NAME, Page, Ties};
 use super::{clip, is_or_is_in, platforms};
@@ -10,7 +11,6 @@ use crate::parse::html::{Document, Element};
 use crate::parse::mf2::{Item, Microformats, Property};
 
 const MAX_LISTS: usize = 8;
-const MAX_FEEDS: usize = 10;
 
 /// What it takes to read a page's links: its base URL, and where its citations and cards stand,
 /// since links mean something else there.
@@ -43,7 +43,7 @@ impl<'m, 'a> LinkContext<'m, 'a> {
     }
 
     pub fn resolve(&self, href: &str) -> Option<Address> {
-        Address::resolve(self.microformats.base(), href)
+        Address::resolve(self.microformats.base(), href).map(Address::at_home_server)
     }
 
     pub fn has_items(&self) -> bool {
@@ -92,8 +92,24 @@ impl Regions {
     }
 }
 
-/// Fills in the page's `claims`, `links`, `lists` and `feeds`.
-pub(super) fn read(context: &LinkContext, url: Option<&Address>, page: &mut Page) {
+/// Fills in the page's claims, links, lists and feeds. `header` holds the links of its `Link`
+/// header.
+pub(super) fn read(context: &LinkContext, header: &str, url: Option<&Address>, page: &mut Page) {
+    let mut feeds = FeedLinks::default();
+    read_rels(context, url, page, &mut feeds);
+    if !header.is_empty() {
+        let document = Document::parse(header);
+        let microformats = Microformats::parse(&document, url.map(Address::as_str));
+        read_rels(&LinkContext::new(&microformats), url, page, &mut feeds);
+    }
+    (page.feeds, page.comment_feeds) = feeds.into_posts_and_comments();
+    page.links.extend(follow_posts(context));
+    add_if_room(&mut page.claims, MAX_CLAIMS, || {
+        platforms::implied_claim(context.document(), url?)
+    });
+}
+
+fn read_rels(context: &LinkContext, url: Option<&Address>, page: &mut Page, feeds: &mut FeedLinks) {
     for link in context.document().landmarks() {
         let has_rel = link.tag().is_hyperlink() && link.attribute("rel").is_some();
         if !has_rel || context.is_cited(link) {
@@ -113,14 +129,10 @@ pub(super) fn read(context: &LinkContext, url: Option<&Address>, page: &mut Page
                 let url = context.target(link)?;
                 Some(ListLink { url, format })
             });
-        } else if link.has_rel("alternate") && is_feed(link) {
-            add_if_room(&mut page.feeds, MAX_FEEDS, || context.target(link));
+        } else {
+            feeds.offer(context, link);
         }
     }
-    page.links.extend(follow_posts(context));
-    add_if_room(&mut page.claims, MAX_CLAIMS, || {
-        platforms::implied_claim(context.document(), url?)
-    });
 }
 
 /// Adds what `make` gives, unless it is there already. A full list spares the work of making it.
@@ -173,20 +185,6 @@ pub(super) fn media_type(link: Element) -> String {
     let written = link.attribute("type").unwrap_or_default();
     let media_type = written.split(';').next().unwrap_or_default();
     media_type.trim().to_ascii_lowercase()
-}
-
-fn is_feed(link: Element) -> bool {
-    match &*media_type(link) {
-        "application/rss+xml"
-        | "application/atom+xml"
-        | "application/feed+json"
-        | "application/rdf+xml" => true,
-        // APIs, such as WordPress's, are announced under this type too.
-        "application/json" => link
-            .attribute("href")
-            .is_some_and(|href| href.contains("feed")),
-        _ => false,
-    }
 }
 
 /// The targets of `u-follow-of`, but for those in citations.

@@ -9,10 +9,12 @@ mod challenge;
 mod directives;
 mod events;
 mod failure;
+mod feed_links;
 mod flags;
 pub(crate) mod friends;
 mod geo;
 mod info;
+mod link_header;
 mod links;
 pub(crate) mod lists;
 mod names;
@@ -37,12 +39,14 @@ pub(crate) use directives::Directives;
 pub(crate) use events::Event;
 pub use failure::Status;
 pub(crate) use failure::{Cause, FailureV1};
+pub(crate) use feed_links::is_comments_url;
 pub(crate) use flags::ExtractFlags;
 pub use flags::Syntax;
 pub use info::{Friend, PageInfo};
 pub(crate) use lists::{List, ListFormat, ListLink};
 pub(crate) use names::{letters, names_differ};
 pub(crate) use page::{Link, Page, Subpage, SubpageKind};
+pub(crate) use platforms::Software;
 pub(crate) use response::{AcceptedTypes, Cut, Response, Validators};
 pub(crate) use reviews::Review;
 pub use ties::Ties;
@@ -52,7 +56,7 @@ use crate::parse::mf2::Item;
 
 /// Raise this when the same document would be read differently, so that stored pages are fetched
 /// whole again.
-pub(crate) const EXTRACTOR_VERSION: u16 = 3;
+pub(crate) const EXTRACTOR_VERSION: u16 = 4;
 
 const MAX_LINKS: usize = 10_000;
 const MAX_CLAIMS: usize = 100;

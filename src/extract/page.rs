@@ -4,8 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::friends::{Finder, Group, Verdict, links_of};
 use super::links::LinkContext;
-use super::{Card, Directives, Event, ExtractFlags, ListLink, MAX_LINKS, MAX_NAME, Review, Ties};
-use super::{author, clip, events, links, names, owner, reviews, subpages};
+use super::{
+    Card, Directives, Event, ExtractFlags, ListLink, MAX_LINKS, MAX_NAME, Review, Software, Ties,
+};
+use super::{author, clip, events, links, names, owner, platforms, reviews, subpages};
 use crate::address::Address;
 use crate::parse::html::{Document, Tag};
 use crate::parse::mf2::Microformats;
@@ -35,7 +37,11 @@ pub(crate) struct Page {
     pub blogroll: Vec<Link>,
     pub subpages: Vec<Subpage>,
     pub lists: Vec<ListLink>,
+    /// The feeds of its posts, best first.
     pub feeds: Vec<Address>,
+    pub comment_feeds: Vec<Address>,
+    /// What serves it, if its markup shows it to be somebody's profile.
+    pub profile_on: Option<Software>,
     pub reviews: Vec<Review>,
     pub events: Vec<Event>,
     /// N-Triples from the syntaxes other than microformats.
@@ -85,13 +91,23 @@ impl Page {
     /// Reads everything that a page says. With no `url`, nothing on it can be known to be its
     /// owner's.
     pub fn read(microformats: &Microformats, url: Option<&Address>, flags: ExtractFlags) -> Self {
+        Self::read_with_header(microformats, "", url, flags)
+    }
+
+    /// `header` holds the links of its `Link` header, as HTML.
+    pub(super) fn read_with_header(
+        microformats: &Microformats,
+        header: &str,
+        url: Option<&Address>,
+        flags: ExtractFlags,
+    ) -> Self {
         let mut page = Self {
             title: title(microformats.document()),
             ..Self::default()
         };
 
         let context = LinkContext::new(microformats);
-        links::read(&context, url, &mut page);
+        links::read(&context, header, url, &mut page);
         let cards = owner::find(microformats, url, &page.claims);
         page.owner = cards.owner;
         page.other_cards = cards.others;
@@ -105,6 +121,7 @@ impl Page {
         }
 
         if let Some(url) = url {
+            page.profile_on = platforms::profile_software(context.document(), url);
             page.subpages = subpages::find(&context, url);
             let groups = page.list_finder(&context, url, flags).likely_groups();
             page.links.extend(links_of(&groups, Verdict::Counts));
@@ -192,13 +209,36 @@ impl Page {
             || !self.subpages.is_empty()
             || !self.lists.is_empty()
             || !self.feeds.is_empty()
+            || !self.comment_feeds.is_empty()
     }
 
     /// The feeds and lists that it announces.
     pub fn files(&self) -> impl Iterator<Item = &Address> {
-        self.feeds
-            .iter()
+        self.all_feeds()
             .chain(self.lists.iter().map(|list| &list.url))
+    }
+
+    /// Its feeds, those of its posts first.
+    pub fn all_feeds(&self) -> impl Iterator<Item = &Address> {
+        self.feeds.iter().chain(&self.comment_feeds)
+    }
+
+    /// Whether it is somebody's profile or a platform's own page, and not a site.
+    pub fn is_on_platform(&self, url: &Address) -> bool {
+        self.profile_on.is_some() || url.is_on_platform()
+    }
+
+    /// Whether it asks for a login, in place of what was linked.
+    pub fn is_login(&self, url: &Address) -> bool {
+        const WORDS: [&str; 7] = [
+            "login", "log in", "signin", "sign in", "sign_in", "sign-in", "authwall",
+        ];
+        let title = self.title.to_lowercase();
+        let mut parts = title
+            .split(['|', '·', '•', '–', '—', '-', ':'])
+            .chain(url.path().split(['/', '.']));
+        let is_login_word = |part: &str| WORDS.contains(&part.trim().trim_start_matches("wp-"));
+        self.owner.is_none() && parts.any(is_login_word)
     }
 
     pub fn has_opted_out(&self) -> bool {
@@ -229,6 +269,7 @@ impl Page {
             self.blogroll = Vec::new();
             self.lists = Vec::new();
             self.feeds = Vec::new();
+            self.comment_feeds = Vec::new();
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The steps from a response to what it says, in order.
 
 use super::challenge::{is_challenge_page, is_challenge_url};
+use super::link_header;
 use super::rdf::describe_page;
 use super::syntaxes::Graph;
 use super::{AcceptedTypes, Cause, Directives, ExtractFlags, List, Page, Response, Syntax};
@@ -91,7 +92,8 @@ fn extract_html(url: &Address, response: &Response, text: &str, flags: ExtractFl
         return Extraction::complete(Content::Redirect(target));
     }
 
-    let mut page = Page::read(&microformats, Some(url), flags);
+    let header = link_header::as_html(response.headers_named("link"));
+    let mut page = Page::read_with_header(&microformats, &header, Some(url), flags);
     page.partial = response.cut.is_some();
     // It is known not to be a list, and a page that calls itself a blogroll was read as one.
     let mut covers = flags | ExtractFlags::LIST;
@@ -111,6 +113,16 @@ fn extract_html(url: &Address, response: &Response, text: &str, flags: ExtractFl
         covers,
         graph,
     }
+}
+
+/// The feeds of a page that the user names, so that what it tells robots has no say.
+pub(crate) fn feeds_announced(url: &Address, response: &Response) -> Vec<Address> {
+    let text = response.text();
+    let document = Document::parse(&text);
+    let microformats = Microformats::parse(&document, Some(url.as_str()));
+    let header = link_header::as_html(response.headers_named("link"));
+    let page = Page::read_with_header(&microformats, &header, Some(url), ExtractFlags::empty());
+    page.all_feeds().cloned().collect()
 }
 
 /// All that a document says in `syntaxes`, but for GRDDL.

@@ -98,7 +98,11 @@ impl Response {
 
     /// The values of `X-Robots-Tag`.
     pub fn robots_headers(&self) -> impl Iterator<Item = &str> {
-        let values = self.headers.get_all("x-robots-tag").into_iter();
+        self.headers_named("x-robots-tag")
+    }
+
+    pub fn headers_named(&self, name: &str) -> impl Iterator<Item = &str> {
+        let values = self.headers.get_all(name).into_iter();
         values.filter_map(|value| value.to_str().ok())
     }
 

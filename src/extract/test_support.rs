@@ -21,7 +21,7 @@ pub(super) fn targets(links: &[Link]) -> Vec<&str> {
 /// The name and address of each entry that a list has for Ada.
 pub(super) fn list_entries(text: &str) -> Vec<String> {
     let describe = |entry: &Entry| {
-        let address = entry.site.as_ref().or(entry.feed.as_ref()).unwrap();
+        let address = entry.site.as_ref().or(entry.file.as_ref()).unwrap();
         format!("{} {}", entry.name, address.short())
     };
     let list = List::read(text, &ada()).unwrap();

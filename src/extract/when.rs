@@ -90,6 +90,23 @@ impl When {
         })
     }
 
+    /// Takes the day after an event to its last day, which is not before `start`.
+    pub(super) fn to_inclusive_end(self, start: Self) -> Self {
+        match self {
+            Self::Day(after) if after > start.local().date() => {
+                after.yesterday().map_or(self, Self::Day)
+            }
+            _ => self,
+        }
+    }
+
+    /// The month and day of a date with no year, such as `--03-07` or `--0307`.
+    pub fn day_of_any_year(text: &str) -> Option<(i8, i8)> {
+        const LEAP_YEAR: &str = "2000";
+        let date = Self::parse(&format!("{LEAP_YEAR}-{}", text.trim().strip_prefix("--")?))?;
+        Some((date.local().month(), date.local().day()))
+    }
+
     /// The time in UTC, for ordering. A day counts as its start, and a local time as UTC.
     pub fn instant(self) -> DateTime {
         let Self::Moment(local, Some(offset)) = self else {

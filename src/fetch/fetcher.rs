@@ -71,7 +71,7 @@ impl Fetcher {
         Ok(Self {
             hosts: Hosts::new(network.delay, per_host, store),
             router: Router::new(network.proxy.as_deref())?,
-            pool: ConnectionPool::new(limits.idle),
+            pool: ConnectionPool::new(limits.idle, network.timeout),
             exchanger: Exchanger::new(user_agent, network.timeout, limits.in_flight),
             slots: Arc::new(Semaphore::new(limits.in_flight)),
             timeout: network.timeout,

@@ -19,7 +19,12 @@ use crate::extract::Cause;
 
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 
+/// Preload hints and content security policies take real sites past the usual limits.
+const MAX_HEADERS: usize = 1000;
+const MAX_HEADER_BYTES: u32 = 256 << 10;
+
 pub(super) struct ConnectionPool {
+    timeout: Duration,
     idle: Mutex<Idle<Client>>,
     /// The system's certificates take a while to load, so plain HTTP does without them.
     tls_without_certificates: OnceLock<Result<ClientConfig, rustls::Error>>,
@@ -27,8 +32,9 @@ pub(super) struct ConnectionPool {
 }
 
 impl ConnectionPool {
-    pub fn new(capacity: usize) -> Self {
+    pub fn new(capacity: usize, timeout: Duration) -> Self {
         Self {
+            timeout,
             idle: Mutex::new(Idle::new(capacity)),
             tls_without_certificates: OnceLock::new(),
             tls_with_certificates: OnceLock::new(),
@@ -60,9 +66,18 @@ impl ConnectionPool {
             .http1_allow_obsolete_multiline_headers_in_responses(true)
             .http1_allow_spaces_after_header_name_in_responses(true)
             .http1_ignore_invalid_headers_in_responses(true)
+            .http1_max_headers(MAX_HEADERS)
+            .http2_max_header_list_size(MAX_HEADER_BYTES)
             .no_proxy();
         let builder = match &route.way {
-            Way::Direct(addresses) => builder.resolve_to_addrs(url.host(), addresses),
+            Way::Direct(addresses) => {
+                // The time is shared out among the addresses of one family, so that one which drops
+                // packets is passed over.
+
+                builder
+                    .resolve_to_addrs(url.host(), addresses)
+                    .connect_timeout(self.timeout)
+            }
             Way::Proxy(upstream) => {
                 let mut proxy =
                     reqwest::Proxy::all(upstream.uri().to_string()).map_err(setup_failed)?;
@@ -187,6 +202,34 @@ mod tests {
         assert_eq!(idle.take("cy.example"), Some(5));
         assert_eq!(idle.take("cy.example"), Some(4));
         assert!(idle.by_origin.is_empty() && idle.count == 0);
+    }
+
+    /// A listener whose queue is full drops packets, as a dead address does.
+    #[cfg(target_os = "linux")]
+    #[tokio::test]
+    async fn an_address_that_drops_packets_is_passed_over() {
+        use tokio::io::{AsyncReadExt, AsyncWriteExt};
+        use tokio::net::{TcpListener, TcpSocket, TcpStream};
+
+        let socket = TcpSocket::new_v4().unwrap();
+        socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+        let full = socket.listen(0).unwrap();
+        let _queued = TcpStream::connect(full.local_addr().unwrap()).await;
+        let alive = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let route = Route {
+            zone: crate::address::Zone::Loopback,
+            way: Way::Direct([&full, &alive].map(|one| one.local_addr().unwrap()).into()),
+        };
+        tokio::spawn(async move {
+            let (mut stream, _) = alive.accept().await?;
+            let _request = stream.read(&mut [0; 1024]).await?;
+            stream.write_all(b"HTTP/1.1 204 -\r\n\r\n").await
+        });
+
+        let url: Address = "http://ada.example/".parse().unwrap();
+        let client = ConnectionPool::new(0, Duration::from_secs(4)).take(&url, &route);
+        let response = client.unwrap().get(url.as_str()).send().await;
+        assert_eq!(response.unwrap().status(), 204);
     }
 
     #[test]

@@ -8,6 +8,10 @@ use crate::extract::Cause;
 pub(super) fn cause_of(error: &reqwest::Error, via_proxy: bool) -> Cause {
     if let Some(tls) = find_source::<rustls::Error>(error) {
         return match tls {
+            // Browsers fetch a missing intermediate, so such a site seems well to its owner.
+            rustls::Error::InvalidCertificate(rustls::CertificateError::UnknownIssuer) => {
+                Cause::UnknownIssuer
+            }
             rustls::Error::InvalidCertificate(_) => Cause::BadCertificate,
             _ => Cause::TlsFailed,
         };

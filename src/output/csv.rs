@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::Buffered;
-use super::trouble::Trouble;
+use super::trouble::{Trouble, rfc_3339};
 use crate::address::Address;
 use crate::circle::View;
 use crate::extract::Field;
@@ -22,12 +22,12 @@ const CARD_COLUMNS: [Field; 6] = [
     Field::Note,
 ];
 
-const TROUBLE_COLUMNS: [&str; 3] = ["cause", "last_seen", "failing_since"];
+const LAST_COLUMNS: [&str; 4] = ["cause", "last_seen", "failing_since", "last_post"];
 
 pub(super) fn write(view: View, out: &mut Buffered) -> io::Result<()> {
     let mut table = csv::Writer::from_writer(out);
     let columns = COLUMNS.into_iter().chain(CARD_COLUMNS.map(Field::name));
-    write_row(&mut table, columns.chain(TROUBLE_COLUMNS))?;
+    write_row(&mut table, columns.chain(LAST_COLUMNS))?;
     for person in view.people() {
         let profile = person.profile();
         let hops = person.hops().map(|hops| hops.to_string());
@@ -47,11 +47,17 @@ pub(super) fn write(view: View, out: &mut Buffered) -> io::Result<()> {
             value.trim_start_matches("mailto:")
         });
         let trouble = Trouble::of(person);
-        let trouble_cells = [&trouble.cause, &trouble.last_seen, &trouble.failing_since]
-            .map(|cell| cell.as_deref().unwrap_or_default());
+        let last_post = profile.last_post().and_then(rfc_3339);
+        let last_cells = [
+            &trouble.cause,
+            &trouble.last_seen,
+            &trouble.failing_since,
+            &last_post,
+        ]
+        .map(|cell| cell.as_deref().unwrap_or_default());
         write_row(
             &mut table,
-            cells.into_iter().chain(card_cells).chain(trouble_cells),
+            cells.into_iter().chain(card_cells).chain(last_cells),
         )?;
     }
     table.flush()

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::Buffered;
-use super::trouble::Trouble;
+use super::trouble::{Trouble, rfc_3339};
 use crate::address::Address;
 use crate::circle::{Profile, View};
 use crate::extract::{Field, Kind, Status, Ties};
@@ -25,6 +25,7 @@ pub(crate) struct PersonRecord<'a> {
     pages: Vec<&'a Address>,
     claims: Vec<&'a Address>,
     feed: Option<&'a Address>,
+    last_post: Option<String>,
     /// Values by their microformats2 names.
     card: BTreeMap<&'static str, Vec<String>>,
     addresses: Vec<BTreeMap<&'static str, String>>,
@@ -65,6 +66,7 @@ impl<'a> PersonRecord<'a> {
                 .map(|(_, claim)| claim)
                 .collect(),
             feed: profile.feed(),
+            last_post: profile.last_post().and_then(rfc_3339),
             card: fields,
             addresses: card.addresses.into_iter().map(parts_by_name).collect(),
             links: links.collect(),

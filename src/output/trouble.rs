@@ -32,7 +32,7 @@ impl Trouble {
     }
 }
 
-fn rfc_3339(time: SystemTime) -> Option<String> {
+pub(crate) fn rfc_3339(time: SystemTime) -> Option<String> {
     let time = jiff::Timestamp::try_from(time).ok()?;
     Some(format!("{time:.0}"))
 }

@@ -110,6 +110,9 @@ fn property(field: Field, value: &str) -> Option<(&'static str, String)> {
     let text = |name| Some((name, escape(value)));
     let uri = |name| Some((name, iri(&field.uri(value)?).into_string()));
     let date = |name| {
+        if let Some((month, day)) = When::day_of_any_year(value) {
+            return Some((name, format!("--{month:02}{day:02}")));
+        }
         Some((
             name,
             When::parse(value)?.local().strftime("%Y%m%d").to_string(),

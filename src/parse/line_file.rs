@@ -16,7 +16,7 @@ pub(crate) fn lines(bytes: &[u8]) -> Vec<(usize, String)> {
 }
 
 /// A comment starts at a `#` that starts a word. One inside a word is a URL's fragment.
-fn without_comment(line: &str) -> &str {
+pub(crate) fn without_comment(line: &str) -> &str {
     for (offset, _) in line.match_indices('#') {
         let before = &line[..offset];
         if before.is_empty() || before.ends_with(char::is_whitespace) {
@@ -35,8 +35,13 @@ fn is_blank(character: char) -> bool {
 /// The words of a line, without the quotes and separators that a spreadsheet puts around cells.
 pub(crate) fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split_whitespace()
-        .map(|word| word.trim_matches(['"', '\'', '“', '”', '<', '>', ',', ';']))
+        .map(bare)
         .filter(|word| !word.is_empty())
+}
+
+/// A word or a cell, without the blanks, quotes and separators around it.
+pub(crate) fn bare(text: &str) -> &str {
+    text.trim_matches(|c| is_blank(c) || "\"'“”‘’<>,;".contains(c))
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use crate::address::Address;
 
 const FRIEND_REQUESTS: usize = 80;
 const SEED_REQUESTS: usize = 400;
-/// Kept back for what is not known in time: the lists that feeds name, and the redirects of lists
+/// Kept back for what is not known in time: the lists that feeds and lists name, and the redirects of lists
 /// and of robots.txt.
 const RESERVE: usize = 8;
 

@@ -1,14 +1,12 @@
 //! The people that a page leads to, by its own links and through its lists. The planner and the
 //! circle both use this.
 
-use super::{Answer, Lookup, Purpose};
+use super::files::{FEEDS_READ, file_purpose, resolve_given};
+use super::{Lookup, Purpose};
 use crate::address::{Address, Zone};
 use crate::extract::lists::Entry;
 use crate::extract::{ExtractFlags, Link, List, ListLink, Page, Ties, names_differ};
 use crate::store::{Outcome, Record, StateError};
-
-/// How many of a page's feeds are read in search of a blogroll.
-const FEEDS_READ: usize = 2;
 
 pub(crate) struct OutgoingLink<'a> {
     pub to: &'a Address,
@@ -46,6 +44,9 @@ impl Role {
     }
 }
 
+/// How many lists are read for one page because its lists include them.
+const INCLUDES_READ: usize = 4;
+
 pub(crate) struct LinkReader<'a, L, E> {
     pub lookup: &'a mut L,
     /// The kinds of link that count.
@@ -77,14 +78,15 @@ impl<L: Lookup, E: FnMut(OutgoingLink)> LinkReader<'_, L, E> {
             return Ok(());
         }
 
+        let mut includes_left = INCLUDES_READ;
         for list in &page.lists {
             if self.follow.intersects(possible_ties(list)) {
-                self.read_list(&list.url, record.zone, url)?;
+                self.read_list(&list.url, record.zone, url, &mut includes_left)?;
             }
         }
         if self.follow.contains(Ties::OPML) {
             for feed in feeds_to_search(page, url, role) {
-                self.read_blogroll_of_feed(feed, record.zone, url)?;
+                self.read_blogroll_of_feed(feed, record.zone, url, &mut includes_left)?;
             }
         }
         Ok(())
@@ -113,15 +115,16 @@ impl<L: Lookup, E: FnMut(OutgoingLink)> LinkReader<'_, L, E> {
         feed: &Address,
         least_zone: Zone,
         owner: &Address,
+        includes_left: &mut usize,
     ) -> Result<(), StateError> {
-        let chain = self.lookup.follow(feed, feed_purpose(least_zone))?;
+        let chain = self.lookup.follow(feed, file_purpose(least_zone))?;
         if let Some(record) = chain.record()
             && let Outcome::List(List::Feed {
                 blogroll: Some(list),
                 ..
             }) = &record.outcome
         {
-            self.read_list(list, record.zone, owner)?;
+            self.read_list(list, record.zone, owner, includes_left)?;
         }
         Ok(())
     }
@@ -132,6 +135,7 @@ impl<L: Lookup, E: FnMut(OutgoingLink)> LinkReader<'_, L, E> {
         url: &Address,
         least_zone: Zone,
         owner: &Address,
+        includes_left: &mut usize,
     ) -> Result<(), StateError> {
         let flags = ExtractFlags::LIST | ExtractFlags::BLOGROLL;
         let chain = self
@@ -142,11 +146,19 @@ impl<L: Lookup, E: FnMut(OutgoingLink)> LinkReader<'_, L, E> {
         };
         let source = chain.end();
         match &record.outcome {
-            Outcome::List(list @ List::People { format, .. })
-                if self.follow.intersects(format.tie()) =>
-            {
+            Outcome::List(
+                list @ List::People {
+                    format, includes, ..
+                },
+            ) if self.follow.intersects(format.tie()) => {
                 for entry in list.entries_of(owner) {
                     self.read_entry(entry, format.tie(), source, record.zone)?;
+                }
+                for included in includes {
+                    if *includes_left > 0 {
+                        *includes_left -= 1;
+                        self.read_list(included, record.zone, owner, includes_left)?;
+                    }
                 }
             }
             // A missing file is often answered with some other page, so only one that says it is a
@@ -166,7 +178,7 @@ impl<L: Lookup, E: FnMut(OutgoingLink)> LinkReader<'_, L, E> {
         source: &Address,
         least_zone: Zone,
     ) -> Result<(), StateError> {
-        let Some(to) = entry.site.as_ref().or(entry.feed.as_ref()) else {
+        let Some(to) = entry.site.as_ref().or(entry.file.as_ref()) else {
             return Ok(());
         };
         let link = OutgoingLink {
@@ -176,41 +188,33 @@ impl<L: Lookup, E: FnMut(OutgoingLink)> LinkReader<'_, L, E> {
             heading: "",
             source,
             least_zone,
-            feed: entry.feed.as_ref(),
+            feed: if ties == Ties::OPML {
+                entry.file.as_ref()
+            } else {
+                None
+            },
         };
-        if entry.site.is_some() {
+        if entry.site.is_some() && to.site_of_file().is_none() {
             (self.emit)(link);
             return Ok(());
         }
-        self.emit_site_of_feed(link)
-    }
-
-    /// Emits a link that leads to a feed as one to the feed's site, once the feed has been read.
-    fn emit_site_of_feed(&mut self, link: OutgoingLink) -> Result<(), StateError> {
-        let chain = self.lookup.follow(link.to, feed_purpose(link.least_zone))?;
-        if matches!(chain.answer, Answer::Waiting) {
+        // A WebID may well be a page.
+        let is_file = entry.site.is_none() && ties == Ties::OPML;
+        let Some(given) = resolve_given(self.lookup, to, least_zone, is_file)? else {
             return Ok(());
+        };
+        let mut link = OutgoingLink {
+            to: &given.site,
+            least_zone: given.least_zone,
+            ..link
+        };
+        if let Some(title) = &given.feed_title {
+            link.feed = Some(to);
+            if link.text.is_empty() {
+                link.text = title;
+            }
         }
-        if let Some(record) = chain.record()
-            && let Outcome::List(List::Feed { title, site, .. }) = &record.outcome
-        {
-            let site = match site {
-                Some(site) if site != chain.end() => Some(site.clone()),
-                _ => chain.end().join("."),
-            };
-            (self.emit)(OutgoingLink {
-                to: site.as_ref().unwrap_or(link.to),
-                text: if link.text.is_empty() {
-                    title
-                } else {
-                    link.text
-                },
-                least_zone: record.zone,
-                ..link
-            });
-        } else {
-            (self.emit)(link);
-        }
+        (self.emit)(link);
         Ok(())
     }
 }
@@ -225,14 +229,13 @@ fn feeds_to_search<'p>(
         .lists
         .iter()
         .any(|list| list.format.tie() == Ties::OPML);
-    let is_site = !role.is_subpage && !url.is_on_platform();
+    let is_site = !role.is_subpage && !page.is_on_platform(url);
     let limit = if is_site && !names_opml {
         FEEDS_READ
     } else {
         0
     };
-    let of_posts = |feed: &&Address| !feed.as_str().contains("comments");
-    page.feeds.iter().filter(of_posts).take(limit)
+    page.feeds.iter().take(limit)
 }
 
 /// The lists and feeds that reading a page's links may ask for.
@@ -242,7 +245,13 @@ pub(super) fn files_read_for<'p>(
     role: Role,
 ) -> impl Iterator<Item = &'p Address> + use<'p> {
     let lists = page.lists.iter().map(|list| &list.url);
-    lists.chain(feeds_to_search(page, url, role))
+    // A subpage's feed is read only in place of the home page's.
+    let has_own_feeds = !role.is_subpage && !page.is_on_platform(url);
+    lists.chain(
+        page.feeds
+            .iter()
+            .take(if has_own_feeds { FEEDS_READ } else { 0 }),
+    )
 }
 
 /// The ties that following a link to a list may give.
@@ -252,8 +261,4 @@ fn possible_ties(list: &ListLink) -> Ties {
         Ties::OPML => Ties::OPML | Ties::BLOGROLL,
         tie => tie,
     }
-}
-
-fn feed_purpose(least_zone: Zone) -> Purpose {
-    Purpose::page(least_zone).with_flags(ExtractFlags::LIST)
 }

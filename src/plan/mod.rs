@@ -14,6 +14,7 @@
 mod budget;
 mod exclusions;
 mod explore;
+mod files;
 mod groups;
 mod links;
 mod lookup;
@@ -25,6 +26,8 @@ mod subpages;
 mod tasks;
 mod urls;
 
+use std::collections::BTreeMap;
+
 use typed_index_collections::TiVec;
 
 use crate::address::{Address, Zone};
@@ -33,12 +36,13 @@ use crate::store::{Record, StateError, Store};
 use budget::RequestBudget;
 pub(crate) use exclusions::Exclusions;
 use explore::OwnPage;
+pub(crate) use files::{FeedCheck, check_feed, feed_of, feed_rank, resolve_given};
 pub(crate) use groups::Groups;
 pub(crate) use links::{LinkReader, OutgoingLink, Role};
 pub(crate) use lookup::{Answer, Lookup, Purpose};
 pub(crate) use overrides::Overrides;
 pub(crate) use redirects::{RedirectChain, RedirectPolicy};
-pub use scope::Scope;
+pub use scope::{Label, Scope};
 pub(crate) use stored::{PlannedPages, StoredPages, stored_record};
 use tasks::{Task, TaskQueue};
 pub(crate) use urls::{KeyId, UrlId, Urls};
@@ -70,6 +74,9 @@ pub(crate) struct UrlFacts {
     pub has_moved: bool,
     /// If it may be a person's own page, in what role.
     pub role: Option<Role>,
+    is_explored: bool,
+    /// Its feed has been asked for.
+    gives_feed: bool,
     /// Whether its friend links have been looked at since it got that role.
     is_expanded: bool,
 }
@@ -84,6 +91,7 @@ pub(crate) struct Planner {
     tasks: TaskQueue,
     depth: u32,
     follow: Ties,
+    labels: BTreeMap<Address, Label>,
     sweep: usize,
     offline: bool,
 }
@@ -99,12 +107,13 @@ impl Planner {
             tasks: TaskQueue::default(),
             depth: scope.depth,
             follow: scope.follow,
+            labels: scope.labels.clone(),
             sweep: scope.sweep,
             offline: scope.offline,
         };
         for seed in &scope.seeds {
-            let id = planner.add_link(seed, Zone::ANY, 0);
-            planner.facts[id].is_seed = true;
+            let id = planner.intern(seed);
+            planner.tasks.push(0, Task::Seed(id));
         }
         for page in &scope.read {
             let id = planner.intern(page);
@@ -184,8 +193,63 @@ impl Planner {
             Task::Read(_) => {
                 self.lookup(task, source).follow(&url, purpose)?;
             }
+            Task::Seed(_) => self.add_seed(task, &url, source)?,
+            Task::Feed(_) => {
+                let mut lookup = self.lookup(task, source);
+                if let Answer::Ready(record) = lookup.get(&url, purpose)?
+                    && let Some(page) = record.page()
+                    && !page.has_opted_out()
+                {
+                    feed_of(&mut lookup, page, record.zone)?;
+                }
+            }
+            Task::ListedFeed {
+                feed, least_zone, ..
+            } => {
+                let feed = self.urls.address(feed).clone();
+                let mut lookup = self.lookup(task, source);
+                let chain = lookup.follow(&url, Purpose::page(least_zone))?;
+                if chain
+                    .page()
+                    .is_some_and(|page| page.feeds.is_empty() && !page.has_opted_out())
+                {
+                    check_feed(&mut lookup, &feed, least_zone)?;
+                }
+            }
         }
         Ok(())
+    }
+
+    fn add_seed(
+        &mut self,
+        task: Task,
+        url: &Address,
+        source: &mut dyn PageSource,
+    ) -> Result<(), StateError> {
+        let feed = self.labels.get(url).and_then(|label| label.feed.clone());
+        let is_feed = feed.as_ref() == Some(url);
+        let Some(given) = resolve_given(&mut self.lookup(task, source), url, Zone::ANY, is_feed)?
+        else {
+            return Ok(());
+        };
+        let id = self.add_link(&given.site, given.least_zone, 0);
+        // A friend link may have led there first, and a seed is followed further.
+        if !std::mem::replace(&mut self.facts[id].is_seed, true) && self.facts[id].is_explored {
+            self.tasks.push(0, Task::Explore(id));
+        }
+        if let Some(feed) = feed {
+            self.add_listed_feed(id, &feed, given.least_zone);
+        }
+        Ok(())
+    }
+
+    fn add_listed_feed(&mut self, site: UrlId, feed: &Address, least_zone: Zone) {
+        let feed = self.intern(feed);
+        self.schedule(Task::ListedFeed {
+            site,
+            feed,
+            least_zone,
+        });
     }
 
     /// Finds the pages of whoever a seed or friend link leads to, and puts them in its group.
@@ -215,13 +279,21 @@ impl Planner {
             explore::own_pages(&mut lookup, &overrides, budget, url.clone(), None)?
         };
 
+        self.facts[id].is_explored = true;
         self.facts[id].has_moved = has_moved;
         self.has_read_seed |= facts.is_seed && is_read;
         if let Some(start) = pages.first_mut() {
             start.role.is_blogroll |= is_seed_blogroll;
         }
+        let is_complete = !self.tasks.is_waiting(Task::Explore(id));
+        let feed_page = page_with_feed(&pages, is_complete).map(|url| self.intern(url));
         for page in pages {
             self.add_own_page(id, page, source)?;
+        }
+        if let Some(page) = feed_page
+            && !std::mem::replace(&mut self.facts[page].gives_feed, true)
+        {
+            self.schedule(Task::Feed(page));
         }
         Ok(())
     }
@@ -276,11 +348,16 @@ impl Planner {
             follow: self.follow,
             reads_lists: true,
             lookup: &mut self.lookup(Task::Expand(id), source),
-            emit: |link: OutgoingLink| friends.push((link.to.clone(), link.least_zone)),
+            emit: |link: OutgoingLink| {
+                friends.push((link.to.clone(), link.feed.cloned(), link.least_zone))
+            },
         };
         reader.read(&url, record, role)?;
-        for (friend, least_zone) in friends {
-            self.add_link(&friend, least_zone, hops + 1);
+        for (friend, feed, least_zone) in friends {
+            let site = self.add_link(&friend, least_zone, hops + 1);
+            if let Some(feed) = feed {
+                self.add_listed_feed(site, &feed, least_zone);
+            }
         }
         Ok(())
     }
@@ -305,8 +382,8 @@ impl Planner {
 
     fn hops_of(&self, task: Task) -> u32 {
         match task {
-            Task::Explore(id) | Task::Expand(id) => self.groups.hops(id),
-            Task::Read(_) => 0,
+            Task::Read(_) | Task::Seed(_) => 0,
+            _ => self.groups.hops(task.url()),
         }
     }
 
@@ -318,6 +395,17 @@ impl Planner {
             task,
         }
     }
+}
+
+/// The page whose feed is the person's. A profile's is read only when they prove to have no other,
+/// which spares the few big hosts that a crawl waits for.
+fn page_with_feed(pages: &[OwnPage], are_all_known: bool) -> Option<&Address> {
+    let candidates = pages.iter().filter_map(|own| {
+        let page = own.record.as_ref()?.page()?;
+        let rank = feed_rank(page, &own.url, own.role)?;
+        (are_all_known || !page.is_on_platform(&own.url)).then_some((rank, &own.url))
+    });
+    Some(candidates.min()?.1)
 }
 
 /// Looks pages up for one task, and notes which it has read and which it waits for.

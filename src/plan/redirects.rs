@@ -117,7 +117,15 @@ fn is_surely_new_home(old: &Address, new: &Address, page: &Page) -> bool {
         .owner
         .as_ref()
         .is_some_and(|card| !card.is_organization());
-    is_same_site || has_personal_card || page.claims.iter().any(|claim| claim.key() == old_key)
+    // Mastodon's `/users/ada` and `/web/@ada` lead to `/@ada`.
+    let is_same_account = old.site() == new.site()
+        && new
+            .account()
+            .is_some_and(|account| account.name.eq_ignore_ascii_case(old.handle()));
+    is_same_site
+        || is_same_account
+        || has_personal_card
+        || page.claims.iter().any(|claim| claim.key() == old_key)
 }
 
 fn may_be_new_home(old: &Address, new: &Address, page: &Page) -> bool {

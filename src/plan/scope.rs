@@ -1,5 +1,7 @@
 //! What decides who is in a circle, apart from the pages themselves.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::address::Address;
@@ -9,8 +11,10 @@ use crate::extract::Ties;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Scope {
-    /// The people at 0 hops.
+    /// The people at 0 hops. A feed or a FOAF file stands for its site.
     pub seeds: Vec<Address>,
+    /// What else is known of some of the seeds.
+    pub labels: BTreeMap<Address, Label>,
     /// The most friend links between a seed and anyone in the circle.
     pub depth: u32,
     /// The kinds of link that count.
@@ -29,10 +33,21 @@ pub struct Scope {
     pub offline: bool,
 }
 
+/// What a file of people says of one of them. Their own pages count for more.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Label {
+    /// What it calls them.
+    pub name: Option<String>,
+    /// Their feed.
+    pub feed: Option<Address>,
+}
+
 impl Default for Scope {
     fn default() -> Self {
         Self {
             seeds: Vec::new(),
+            labels: BTreeMap::new(),
             depth: 2,
             follow: Ties::ALL,
             exclude: Vec::new(),
@@ -41,5 +56,13 @@ impl Default for Scope {
             sweep: 0,
             offline: false,
         }
+    }
+}
+
+impl Scope {
+    /// A label holds a name, which must go when its person is forgotten.
+    pub(crate) fn drop_unused_labels(&mut self) {
+        let given: foldhash::HashSet<&Address> = self.seeds.iter().collect();
+        self.labels.retain(|url, _| given.contains(url));
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::UrlId;
+use crate::address::Zone;
 use crate::collections::NearestFirst;
 
 /// Each can be run again at any time, and gets further as more answers arrive.
@@ -16,12 +17,27 @@ pub(super) enum Task {
     Expand(UrlId),
     /// Read a page for its data.
     Read(UrlId),
+    /// Find whom a URL means that the user gave as a seed.
+    Seed(UrlId),
+    /// Read the feed that a person's page announces.
+    Feed(UrlId),
+    /// Read the feed that a list gives for a site, if the site announces none.
+    ListedFeed {
+        site: UrlId,
+        feed: UrlId,
+        least_zone: Zone,
+    },
 }
 
 impl Task {
     pub fn url(self) -> UrlId {
         match self {
-            Self::Explore(url) | Self::Expand(url) | Self::Read(url) => url,
+            Self::Explore(url)
+            | Self::Expand(url)
+            | Self::Read(url)
+            | Self::Seed(url)
+            | Self::Feed(url)
+            | Self::ListedFeed { site: url, .. } => url,
         }
     }
 }
@@ -51,6 +67,10 @@ impl TaskQueue {
     /// Whether no task is ready. Some may still be waiting.
     pub fn is_empty(&self) -> bool {
         self.ready.is_empty()
+    }
+
+    pub fn is_waiting(&self, task: Task) -> bool {
+        self.awaited.contains_key(&task)
     }
 
     pub fn wait(&mut self, task: Task, url: UrlId) {

@@ -291,6 +291,7 @@ fn leave_out_forgotten(scope: &mut Scope, store: &Store, observe: &mut impl FnMu
     for urls in [&mut scope.seeds, &mut scope.read] {
         left_out.extend(urls.extract_if(.., |url| store.is_forgotten(url)));
     }
+    scope.drop_unused_labels();
     for url in left_out {
         observe(Event::Notice(&format!(
             "{url} was forgotten, and is left out"

@@ -10,7 +10,8 @@ use super::{CrawlError, State};
 use crate::address::{Address, Zone};
 use crate::circle::{self, Circle};
 use crate::extract::lists::feed::{Feed, Post};
-use crate::extract::{AcceptedTypes, Cause, Page};
+use crate::extract::pipeline::feeds_announced;
+use crate::extract::{AcceptedTypes, Cause};
 use crate::fetch::{Fetcher, Network};
 
 const FEEDS_AT_ONCE: usize = 1024;
@@ -78,10 +79,10 @@ impl FeedReader {
             return Ok(FeedOrSite::Feed(self.latest(location, feed)));
         }
         let least_zone = response.zone;
-        let announced = Page::from_html(&text, Some(&location)).feeds.into_iter();
+        let announced = feeds_announced(&location, &response).into_iter();
         Ok(FeedOrSite::Site(
             announced
-                .map(|url| circle::Feed { url, least_zone })
+                .map(|url| circle::Feed::unread(url, least_zone))
                 .collect(),
         ))
     }

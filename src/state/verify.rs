@@ -103,14 +103,18 @@ impl State {
             .crawl_obeying(politeness, &settings, observe, stop)
             .await?;
         let circle = report.circle.ok_or(VerifyError::Stopped)?;
-        let person = circle.find(url).ok_or(VerifyError::Forgotten)?;
+        let person = circle.seeds().next().ok_or(VerifyError::Forgotten)?;
         if let Some(cause) = person.problem() {
             return Err(VerifyError::Unread {
                 url: url.clone(),
                 cause: put_off.unwrap_or_else(|| cause.into()),
             });
         }
-        let page = circle.data_pages()[0].url.clone();
+        let page = match &circle.data_pages()[0] {
+            given if given.failure.is_none() => given.url.clone(),
+            // It was a feed or the like, which stands for its site.
+            _ => person.home().clone(),
+        };
         let claims = claims_of(person, &page);
         Ok(Verification { page, claims })
     }

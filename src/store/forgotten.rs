@@ -179,11 +179,14 @@ impl Forgotten {
             List::Feed { blogroll, .. } => {
                 blogroll.take_if(|url| is_theirs(url));
             }
-            List::People { sections, .. } => {
+            List::People {
+                sections, includes, ..
+            } => {
+                includes.retain(|url| !is_theirs(url));
                 sections.retain(|section| !section.owner.iter().any(is_theirs));
                 for section in sections {
                     let entries = &mut section.entries;
-                    entries.retain(|entry| !entry.site.iter().chain(&entry.feed).any(is_theirs));
+                    entries.retain(|entry| !entry.site.iter().chain(&entry.file).any(is_theirs));
                 }
             }
         }
@@ -207,6 +210,8 @@ impl Forgotten {
             subpages,
             lists,
             feeds,
+            comment_feeds,
+            profile_on: _,
             reviews,
             events,
             statements,
@@ -217,6 +222,7 @@ impl Forgotten {
         }
         claims.retain(|url| !self.contains(url));
         feeds.retain(|url| !self.contains(url));
+        comment_feeds.retain(|url| !self.contains(url));
         links.retain(|link| !self.contains(&link.to));
         blogroll.retain(|link| !self.contains(&link.to));
         subpages.retain(|subpage| !self.contains(&subpage.url));

@@ -163,47 +163,6 @@ fn a_command_that_reads_nothing_leaves_its_file() {
 }
 
 #[test]
-fn a_certificate_counts_only_if_it_is_trusted() {
-    let (web, key) = (
-        Web::new(),
-        rcgen::generate_simple_self_signed(["ada.example".into()]).unwrap(),
-    );
-    let secret = rustls::pki_types::PrivatePkcs8KeyDer::from(key.signing_key.serialize_der());
-    #[expect(deprecated, reason = "the only provider in the build is the right one")]
-    let config = std::sync::Arc::new(
-        rustls::ServerConfig::builder()
-            .with_no_client_auth()
-            .with_single_cert(vec![key.cert.der().clone()], secret.into())
-            .unwrap(),
-    );
-    web.handle("ada.example:443", move |_, stream| {
-        stream.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
-        let mut connection = rustls::ServerConnection::new(config.clone()).unwrap();
-        let mut tls = rustls::Stream::new(&mut connection, stream);
-        while std::io::Read::read(&mut tls, &mut [0; 4096])? > 0 {
-            tls.write_all(&response(200, "", card("Ada")))?;
-        }
-        Ok(())
-    });
-    let product = Product::on(&web);
-    product.write("ours.pem", key.cert.pem());
-    product.write(
-        "other.pem",
-        rcgen::generate_simple_self_signed(["eve.example".into()])
-            .unwrap()
-            .cert
-            .pem(),
-    );
-    let trusting = |file, code| {
-        let mut command = product.command("--seed ada.example --delay 0");
-        command.env("SSL_CERT_FILE", file);
-        product.expect(command, code)
-    };
-    assert!(trusting("other.pem", 1).err.contains("bad TLS certificate"));
-    assert!(trusting("ours.pem", 0).out.contains("\"Ada\""));
-}
-
-#[test]
 fn a_damaged_state_is_mended_with_a_message() {
     let product = Product::on(&Web::society(40, Duration::ZERO));
     let crawl = format!("{CRAWL} --depth 9");

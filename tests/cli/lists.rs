@@ -91,7 +91,7 @@ fn lists_are_fetched_only_if_they_are_followed() {
         "cy:vouch flo:follow"
     );
     assert_eq!(
-        ["ada/rss", "ada/foaf.ttl", "ada/human.json"].map(|list| web.hits(list)),
+        ["ada/roll", "ada/foaf.ttl", "ada/human.json"].map(|list| web.hits(list)),
         [0, 0, 1]
     );
 }

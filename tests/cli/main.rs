@@ -8,8 +8,10 @@ mod crawling;
 mod docs;
 mod extracting;
 mod faults;
+mod files;
 mod friends;
 mod lists;
+mod platforms;
 mod politeness;
 mod privacy;
 mod querying;
@@ -19,4 +21,5 @@ mod saved_circle;
 mod servers;
 #[cfg(feature = "sweep")]
 mod sweeping;
+mod transport;
 mod upgrading;

@@ -1,8 +1,9 @@
 //! What became of each rel=me claim on a member's pages, and why.
 
 use super::members::{MemberId, Members};
-use crate::address::Address;
+use crate::address::{Address, LinkBack};
 use crate::circle::claims::{JudgedClaim, Reason};
+use crate::extract::{Cause, Software};
 use crate::plan::{Lookup, PlannedPages, Purpose, RedirectChain, UrlId, Urls};
 use crate::store::{Record, StateError};
 
@@ -76,10 +77,22 @@ impl Judge<'_> {
         if self.group(chain.end()) == self.group(page) {
             return self.why_shared(page, chain.end());
         }
+        if chain
+            .page()
+            .is_some_and(|page| page.claims.is_empty() && page.is_login(chain.end()))
+        {
+            return Reason::Unchecked(Cause::Login);
+        }
+        let way = match chain.page().and_then(|page| page.profile_on) {
+            Some(Software::Fediverse) if chain.end().path().starts_with("/@") => LinkBack::AnyField,
+            Some(_) => LinkBack::WebsiteField,
+            None => LinkBack::Markup,
+        };
         let its_claims = chain.page().map_or(&[][..], |page| &page.claims);
         Reason::NoLinkBack {
             first_claim: its_claims.first().cloned(),
             claims: its_claims.len(),
+            way: chain.end().link_back().unwrap_or(way),
         }
     }
 

@@ -7,7 +7,7 @@ use crate::address::{Address, Zone};
 use crate::circle::Staleness;
 use crate::circle::identity::{self, Candidate, CandidateId, Shared};
 use crate::collections::index_type;
-use crate::extract::{Cause, Kind, Page, Status, Subpage};
+use crate::extract::{Card, Cause, Kind, Page, Status, Subpage};
 use crate::plan::{
     Exclusions, KeyId, Lookup, PlannedPages, Purpose, RedirectChain, RedirectPolicy, Role, UrlId,
     Urls,
@@ -355,11 +355,8 @@ impl<'a> Resolver<'a> {
                 .and_then(Staleness::of)
                 .map(Trouble::Stale),
         };
-        let kind = match read.iter().find_map(|page| page.owner.as_ref()) {
-            Some(card) if card.is_organization() => Kind::Organization,
-            Some(_) => Kind::Person,
-            None => Kind::Agent,
-        };
+        let card = read.iter().find_map(|page| page.owner.as_ref());
+        let kind = card.map_or(Kind::Agent, Card::kind);
         let member_page = |spelling: &&Spelling| MemberPage {
             url: spelling.url,
             role: spelling.role,

@@ -9,13 +9,16 @@ use typed_index_collections::{TiVec, ti_vec};
 
 use super::members::{MemberId, Members};
 use super::{Inputs, judge};
-use crate::address::Address;
+use crate::address::{Address, Zone};
 use crate::circle::Audience;
 use crate::circle::details::{Details, Feed, HeadedList, PageDetails, Post};
 use crate::circle::tables::{Column, mailbox_hash};
 use crate::collections::index_type;
 use crate::extract::{Field, Ties, is_contact_url, names_differ};
-use crate::plan::{LinkReader, Lookup, OutgoingLink, PlannedPages, Planner, UrlId};
+use crate::plan::{
+    FeedCheck, LinkReader, Lookup, OutgoingLink, PlannedPages, Planner, UrlId, check_feed, feed_of,
+    feed_rank, resolve_given,
+};
 use crate::store::columns::ColumnWriter;
 use crate::store::{Record, StateError};
 
@@ -57,7 +60,7 @@ pub(super) struct Graph {
     /// What links most often call those who have no name of their own.
     pub linked_names: HashMap<MemberId, Box<str>>,
     /// The first feed that a list gives for someone.
-    pub listed_feeds: HashMap<MemberId, Address>,
+    pub listed_feeds: HashMap<MemberId, Feed>,
     /// Hashes of the mail addresses that more than one person gives.
     pub shared_mailboxes: HashSet<u64>,
     /// Whether the public circle is another one.
@@ -87,6 +90,8 @@ struct Walker<'a> {
     graph: Graph,
     votes: HashMap<(MemberId, Box<str>), Votes>,
     mailboxes: HashSet<u64>,
+    /// How many of those who are admitted have been visited.
+    visited: usize,
 }
 
 pub(super) fn walk(
@@ -115,21 +120,25 @@ pub(super) fn walk(
         },
         votes: HashMap::default(),
         mailboxes: HashSet::default(),
+        visited: 0,
     };
 
-    let mut visited = 0;
-    for (starts, hops) in [(&inputs.scope.seeds, Some(0)), (&inputs.unlinked, None)] {
-        for start in starts {
-            if let Some(member) = members.owner(&planner.urls, start) {
-                walker.admit(member, hops);
-                walker.graph.nodes[member].is_called_person |= hops.is_some();
-            }
-        }
-        while let Some(&member) = walker.graph.admitted.get(visited) {
-            walker.visit(member, planner, out)?;
-            visited += 1;
+    for seed in &inputs.scope.seeds {
+        walker.admit_seed(
+            seed,
+            PlannedPages {
+                planner,
+                store: inputs.store,
+            },
+        )?;
+    }
+    walker.visit_admitted(planner, out)?;
+    for home in &inputs.unlinked {
+        if let Some(member) = members.owner(&planner.urls, home) {
+            walker.admit(member, None);
         }
     }
+    walker.visit_admitted(planner, out)?;
     Column::Details.end(out);
     walker.elect_names();
     Ok(walker.graph)
@@ -160,6 +169,73 @@ impl Walker<'_> {
         }
     }
 
+    fn admit_seed(&mut self, seed: &Address, mut pages: PlannedPages) -> Result<(), StateError> {
+        let label = self
+            .inputs
+            .scope
+            .labels
+            .get(seed)
+            .cloned()
+            .unwrap_or_default();
+        let is_feed = label.feed.as_ref() == Some(seed);
+        let Some(given) = resolve_given(&mut pages, seed, Zone::ANY, is_feed)? else {
+            return Ok(());
+        };
+        let Some(member) = self.members.owner(&pages.planner.urls, &given.site) else {
+            return Ok(());
+        };
+        self.admit(member, Some(0));
+        self.graph.nodes[member].is_called_person = true;
+        if given.feed_title.is_some() {
+            self.note_feed(member, seed, Zone::ANY, pages)?;
+        } else if let Some(feed) = &label.feed {
+            self.note_feed(member, feed, Zone::ANY, pages)?;
+        }
+        if let Some(name) = label.name {
+            self.graph.linked_names.entry(member).or_insert(name.into());
+        } else if let Some(title) = given.feed_title.filter(|title| !title.is_empty()) {
+            self.vote(member, member, &title);
+        }
+        Ok(())
+    }
+
+    /// Keeps the first feed that a list gives for someone, unless it is known not to be one.
+    fn note_feed(
+        &mut self,
+        member: MemberId,
+        url: &Address,
+        least_zone: Zone,
+        mut pages: PlannedPages,
+    ) -> Result<(), StateError> {
+        if self.graph.listed_feeds.contains_key(&member) {
+            return Ok(());
+        }
+        let last_post = match check_feed(&mut pages, url, least_zone)? {
+            FeedCheck::Feed(last_post) => last_post,
+            FeedCheck::Unknown if !url.is_site_root() => None,
+            FeedCheck::Unknown | FeedCheck::NoFeed => return Ok(()),
+        };
+        let feed = Feed {
+            url: url.clone(),
+            least_zone,
+            last_post,
+        };
+        self.graph.listed_feeds.insert(member, feed);
+        Ok(())
+    }
+
+    fn visit_admitted(
+        &mut self,
+        planner: &mut Planner,
+        out: &mut ColumnWriter,
+    ) -> Result<(), StateError> {
+        while let Some(&member) = self.graph.admitted.get(self.visited) {
+            self.visit(member, planner, out)?;
+            self.visited += 1;
+        }
+        Ok(())
+    }
+
     fn visit(
         &mut self,
         member: MemberId,
@@ -174,6 +250,7 @@ impl Walker<'_> {
         let mut links = Vec::new();
         let mut sources = Vec::new();
         let mut headed_lists = Vec::new();
+        let mut listed_feeds = Vec::new();
         for page in &self.members.all[member].pages {
             let Some(record) = pages.own_page(page.url)? else {
                 continue;
@@ -185,6 +262,9 @@ impl Walker<'_> {
                 emit: |link: OutgoingLink| {
                     if let Some(to) = self.take_link(member, &link, pages.planner) {
                         note_heading(&mut headed_lists, &link, self.members.all[to].pages[0].url);
+                        if let Some(feed) = link.feed {
+                            listed_feeds.push((to, feed.clone(), link.least_zone));
+                        }
                         if sources.last() != Some(link.source) {
                             sources.push(link.source.clone());
                         }
@@ -198,6 +278,10 @@ impl Walker<'_> {
             };
             reader.read(pages.planner.urls.address(page.url), &record, page.role)?;
             records.push((page.url, record));
+        }
+
+        for (to, feed, least_zone) in listed_feeds {
+            self.note_feed(to, &feed, least_zone, pages)?;
         }
 
         let details = Details {
@@ -244,12 +328,6 @@ impl Walker<'_> {
         self.graph.nodes[to].is_called_person |= link.ties.intersects(Ties::XFN | Ties::FOAF);
         if !link.text.is_empty() && self.members.all[to].name.is_none() {
             self.vote(from, to, link.text);
-        }
-        if let Some(feed) = link.feed {
-            self.graph
-                .listed_feeds
-                .entry(to)
-                .or_insert_with(|| feed.clone());
         }
         Some(to)
     }
@@ -300,6 +378,47 @@ impl Walker<'_> {
         }
     }
 
+    /// Details with only their feed filled in.
+    fn feeds(
+        &self,
+        member: MemberId,
+        records: &[(UrlId, Record)],
+        mut pages: PlannedPages,
+    ) -> Result<Details, StateError> {
+        let urls = &pages.planner.urls;
+        let mut candidates = Vec::new();
+        for (id, record) in records {
+            let own = self.members.all[member]
+                .pages
+                .iter()
+                .find(|own| own.url == *id);
+            let url = urls.address(*id);
+            if let (Some(page), Some(own)) = (record.page(), own)
+                && let Some(rank) = feed_rank(page, url, own.role)
+            {
+                candidates.push((rank, page, url, record.zone));
+            }
+        }
+        candidates.sort_by(|one, other| one.0.cmp(&other.0));
+        let mut details = Details::default();
+        for (_, page, page_url, least_zone) in candidates {
+            if let Some((url, last_post)) = feed_of(&mut pages, page, least_zone)? {
+                let feed = Some(Feed {
+                    url: url.clone(),
+                    least_zone,
+                    last_post,
+                });
+                if page.is_on_platform(page_url) {
+                    details.profile_feed = feed;
+                } else {
+                    details.feed = feed;
+                }
+                break;
+            }
+        }
+        Ok(details)
+    }
+
     fn details(
         &self,
         member: MemberId,
@@ -307,16 +426,11 @@ impl Walker<'_> {
         pages: PlannedPages,
     ) -> Result<Details, StateError> {
         let claims = judge::claims(member, &records, self.members, pages)?;
-        let mut details = Details::default();
+        let mut details = self.feeds(member, &records, pages)?;
         for ((url, record), claims) in records.into_iter().zip(claims) {
-            let least_zone = record.zone;
             let Some(page) = record.into_page() else {
                 continue;
             };
-            if details.feed.is_none() {
-                let first = page.feeds.first().cloned();
-                details.feed = first.map(|url| Feed { url, least_zone });
-            }
             for (url, record) in pages.swept(pages.planner.urls.address(url))? {
                 if let Some(post) = record.page()
                     && !page.has_opted_out()
@@ -331,6 +445,7 @@ impl Walker<'_> {
             details.pages.push(PageDetails {
                 url,
                 content: (&page).into(),
+                profile_on: page.profile_on,
                 card: page.owner,
                 claims,
             });

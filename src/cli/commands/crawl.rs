@@ -1,5 +1,6 @@
 //! The crawl itself, `resume` and `demo`.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -13,9 +14,9 @@ use crate::cli::context::Context;
 use crate::cli::display::{self, ProgressDisplay};
 use crate::cli::signals::interruption;
 use crate::cli::terminal::{Terminal, count};
-use crate::cli::{Exit, demo, seeds, usage};
+use crate::cli::{Exit, demo, people_file, usage};
 use crate::{
-    Address, Circle, Network, Person, Scope, Settings, State, Status, Summary, Ties, Verdict,
+    Address, Circle, Label, Network, Person, Scope, Settings, State, Status, Summary, Ties, Verdict,
 };
 
 /// How many unread pages get a warning.
@@ -36,10 +37,10 @@ fn link_kinds() -> PossibleValuesParser {
 #[derive(Args)]
 #[command(next_help_heading = "Crawl")]
 pub(in crate::cli) struct Crawl {
-    /// A home page to start from
+    /// A home page to start from, or its feed
     #[arg(long, value_name = "URL", num_args = 1..)]
     seed: Vec<Address>,
-    /// A file of seeds: one URL a line with # comments, or OPML; - is stdin
+    /// A file of seeds: a list of URLs with # comments, CSV or OPML; - is stdin
     #[arg(long, value_name = "FILE")]
     seeds: Vec<PathBuf>,
     /// How many friend links away to go
@@ -114,8 +115,18 @@ pub(in crate::cli) struct Demo {
 
 impl Crawl {
     pub async fn run(self, context: &mut Context) -> anyhow::Result<Exit> {
+        let mut labels = BTreeMap::new();
+        let mut seeds = self.seed.clone();
+        seeds.extend(read_people(&self.seeds, &mut labels, context.terminal)?);
+        if seeds.is_empty() {
+            return Err(usage(
+                "give a home page to start from, as in `xfn-crawl --seed ada.example`, \
+                 or try `xfn-crawl demo`",
+            ));
+        }
         let scope = Scope {
-            seeds: self.all_seeds()?,
+            seeds,
+            labels,
             depth: self.depth.into(),
             follow: self.followed_ties(),
             exclude: self.exclude,
@@ -136,21 +147,6 @@ impl Crawl {
         crawl(context, &settings, &self.output).await
     }
 
-    fn all_seeds(&self) -> anyhow::Result<Vec<Address>> {
-        let mut all = self.seed.clone();
-        for file in &self.seeds {
-            let in_file = |error| usage(format!("{}: {error}", file.display()));
-            all.extend(seeds::read(file).map_err(in_file)?);
-        }
-        if all.is_empty() {
-            return Err(usage(
-                "give a home page to start from, as in `xfn-crawl --seed ada.example`, \
-                 or try `xfn-crawl demo`",
-            ));
-        }
-        Ok(all)
-    }
-
     fn followed_ties(&self) -> Ties {
         if self.follow.is_empty() {
             return Ties::ALL;
@@ -160,6 +156,29 @@ impl Crawl {
             .filter_map(|kind| Ties::named(kind))
             .collect()
     }
+}
+
+/// The people in some files. What else those say of them goes into `labels`.
+fn read_people(
+    files: &[PathBuf],
+    labels: &mut BTreeMap<Address, Label>,
+    terminal: Terminal,
+) -> anyhow::Result<Vec<Address>> {
+    let mut people = Vec::new();
+    for path in files {
+        let file = people_file::read(path)
+            .map_err(|error| usage(format!("{}: {error:#}", path.display())))?;
+        for warning in file.warnings {
+            terminal.warn(format_args!("{}: {warning}", path.display()));
+        }
+        for (url, label) in file.people {
+            if label != Label::default() {
+                labels.entry(url.clone()).or_insert(label);
+            }
+            people.push(url);
+        }
+    }
+    Ok(people)
 }
 
 impl Resume {

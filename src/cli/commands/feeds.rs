@@ -112,7 +112,7 @@ fn table(feeds: &[LatestPosts]) -> Table {
             let date = post
                 .published
                 .map(|time| time.strftime("%Y-%m-%d").to_string());
-            let url = post.url.as_ref().map_or("", Address::as_str);
+            let url = post.url.as_deref().unwrap_or_default();
             table.add([date.as_deref().unwrap_or_default(), &post.title, url]);
         }
     }

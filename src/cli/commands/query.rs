@@ -72,7 +72,11 @@ impl Query {
         };
         let bytes = inputs::read_file(file)
             .map_err(|error| usage(format!("{}: {error}", file.display())))?;
-        Ok(html::decode(&bytes, None).into_owned())
+        let text = html::decode(&bytes, None);
+        if text.trim().is_empty() {
+            return Err(usage(format!("{}: it is empty", file.display())));
+        }
+        Ok(text.into_owned())
     }
 
     /// `None` for a table.

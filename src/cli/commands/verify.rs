@@ -97,8 +97,8 @@ fn write_claim(
         write_detail(format_args!("redirects to {target}"))?;
     }
     write_detail(format_args!("{}", claim.reason))?;
-    if let Some(markup) = &claim.fix {
-        write_detail(format_args!("to fix it, add there: {markup}"))?;
+    if let (Some(advice), Some(fix)) = (claim.advice, &claim.fix) {
+        write_detail(format_args!("to fix it, {advice}: {fix}"))?;
     }
     Ok(())
 }

@@ -51,6 +51,14 @@ impl Card {
         self.get(Field::Org).any(|org| Some(org) == name)
     }
 
+    pub(crate) fn kind(&self) -> Kind {
+        if self.is_organization() {
+            Kind::Organization
+        } else {
+            Kind::Person
+        }
+    }
+
     /// Adds what `other` knows and this card does not.
     pub(crate) fn absorb(&mut self, other: &Self) {
         if self.name.is_none() {

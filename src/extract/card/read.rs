@@ -3,7 +3,7 @@
 use super::{Card, Field, MAX_ADDRESSES, MAX_FIELDS, contact, push_unique};
 use crate::address::Address;
 use crate::extract::geo::Coordinates;
-use crate::extract::{MAX_NAME, MAX_TEXT, clip};
+use crate::extract::{MAX_NAME, MAX_TEXT, clip, platforms};
 use crate::parse::mf2::{Item, Microformats, Property};
 
 /// How many of an item's properties are looked at.
@@ -85,6 +85,7 @@ fn field_of(item: &Item, property: &Property) -> Option<Field> {
         // The parts in the card itself say the same better.
         "adr" if item.properties.iter().any(|part| part.name == "locality") => None,
         "adr" => Some(Field::Label),
+        "label" if platforms::is_clock(property.element) => None,
         "organization-name" => Some(Field::Org),
         name => name.parse().ok(),
     }

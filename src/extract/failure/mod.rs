@@ -127,6 +127,10 @@ pub(crate) enum Cause {
     CutShort,
     #[error("all that it held is suddenly missing")]
     SuddenLoss,
+    #[error("a login page")]
+    Login,
+    #[error("the server does not send its intermediate TLS certificate, or the issuer is unknown")]
+    UnknownIssuer,
 }
 
 impl Cause {
@@ -152,6 +156,8 @@ impl Cause {
             | Self::NoConnectionThroughProxy
             | Self::ConnectionRefused
             | Self::ConnectionClosed
+            | Self::Login
+            | Self::UnknownIssuer
             | Self::BadCertificate
             | Self::TlsFailed
             | Self::UnaskedEncoding

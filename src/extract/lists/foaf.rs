@@ -1,10 +1,11 @@
 //! FOAF files, in RDF/XML or Turtle.
 
 use foldhash::{HashMap, HashSet};
+use oxrdf::vocab::rdfs;
 use oxrdf::{Quad, Term};
 use oxrdfio::{RdfFormat, RdfParser};
 
-use super::{Definition, Entry, Section, name};
+use super::{Content, Definition, Entry, Section, name};
 use crate::address::Address;
 use crate::extract::links::media_type;
 use crate::extract::syntaxes::size_of_triple;
@@ -47,7 +48,7 @@ fn mentions_foaf(link: Element) -> bool {
 }
 
 /// `None` if the text holds no FOAF.
-fn read(text: &str, url: &Address) -> Option<Vec<Section>> {
+fn read(text: &str, url: &Address) -> Option<Content> {
     if text.trim_start().starts_with('{') {
         return None;
     }
@@ -60,10 +61,14 @@ fn read(text: &str, url: &Address) -> Option<Vec<Section>> {
         }
         _ => return None,
     };
-    if file.objects.is_empty() {
+    if file
+        .objects
+        .keys()
+        .all(|(_, property)| property == "seeAlso")
+    {
         return None;
     }
-    Some(file.sections(url))
+    Some(file.sections(url).into())
 }
 
 /// The most bytes that the names in a Turtle file can come to, with prefixes and bases filled in.
@@ -91,6 +96,8 @@ struct File {
     /// The objects of `knows`.
     known: HashSet<Term>,
     primary_topic: Option<Term>,
+    /// Those who have a page, in order.
+    page_owners: Vec<Term>,
 }
 
 impl File {
@@ -117,8 +124,10 @@ impl File {
     }
 
     fn add(&mut self, quad: Quad) {
-        let Some(property) = quad.predicate.as_str().strip_prefix(FOAF) else {
-            return;
+        let property = match quad.predicate.as_str().strip_prefix(FOAF) {
+            Some(property) => property,
+            None if quad.predicate == rdfs::SEE_ALSO => "seeAlso",
+            None => return,
         };
         let subject = Term::from(quad.subject);
         let key = (subject.clone(), property.to_owned());
@@ -130,6 +139,8 @@ impl File {
             self.known.insert(quad.object.clone());
         } else if property == "primaryTopic" && self.primary_topic.is_none() {
             self.primary_topic = Some(quad.object.clone());
+        } else if PAGE_PROPERTIES.contains(&property) && self.page_owners.last() != Some(&subject) {
+            self.page_owners.push(subject);
         }
         objects.push(quad.object);
     }
@@ -140,12 +151,15 @@ impl File {
     }
 
     /// Whom the file is about: its primary topic, or the only person who knows anyone, or the only
-    /// one of those whom nobody knows.
+    /// one of those whom nobody knows, or the only one with a page.
     fn main_person(&self) -> Option<&Term> {
         if let Some(topic) = &self.primary_topic {
             return Some(topic);
         }
         if let [only] = &self.knowers[..] {
+            return Some(only);
+        }
+        if let ([], [only]) = (&self.knowers[..], &self.page_owners[..]) {
             return Some(only);
         }
         let mut unknown = self
@@ -156,17 +170,19 @@ impl File {
         unknown.next().is_none().then_some(first)
     }
 
-    /// A section for each person who knows anyone, with the main person's first.
+    /// A section for the main person, and then for each other who knows anyone.
     fn sections(&self, url: &Address) -> Vec<Section> {
         let main_person = self.main_person();
-        let mut knowers: Vec<&Term> = self.knowers.iter().collect();
-        knowers.sort_by_key(|&knower| Some(knower) != main_person);
+        let others = self
+            .knowers
+            .iter()
+            .filter(|&knower| Some(knower) != main_person);
 
         let mut sections = Vec::new();
         let mut links_left = MAX_LINKS;
         // A file may name one person any number of times.
         let mut entries_by_person = HashMap::default();
-        for knower in knowers {
+        for knower in main_person.into_iter().chain(others) {
             let entries: Vec<_> = self
                 .objects(knower, "knows")
                 .iter()
@@ -176,7 +192,7 @@ impl File {
                 })
                 .take(links_left)
                 .collect();
-            if entries.is_empty() {
+            if entries.is_empty() && Some(knower) != main_person {
                 continue;
             }
             links_left -= entries.len();
@@ -199,22 +215,26 @@ impl File {
     }
 
     fn entry(&self, person: &Term, file_url: &Address) -> Option<Entry> {
-        let best_page = self.pages(person).into_iter().next();
-        let site = best_page.or_else(|| document_of(person, file_url))?;
+        let site = self.pages(person).into_iter().next();
+        let mut file = None;
+        if site.is_none() {
+            let mut documents = [person].into_iter().chain(self.objects(person, "seeAlso"));
+            file = Some(documents.find_map(|iri| document_of(iri, file_url))?);
+        }
         let stated_name = ["name", "nick"]
             .iter()
             .find_map(|property| text_of(self.objects(person, property).first()?));
         Some(Entry {
             name: name(stated_name.unwrap_or_default()),
-            site: Some(site),
-            feed: None,
+            site,
+            file,
         })
     }
 }
 
-/// Someone known only by an IRI is at its document, unless that is this very file.
-fn document_of(person: &Term, file_url: &Address) -> Option<Address> {
-    Address::resolve(None, text_of(person)?).filter(|document| document != file_url)
+/// The document of a WebID or a `seeAlso`, unless that is this very file.
+fn document_of(iri: &Term, file_url: &Address) -> Option<Address> {
+    Address::resolve(None, text_of(iri)?).filter(|document| document != file_url)
 }
 
 fn text_of(term: &Term) -> Option<&str> {

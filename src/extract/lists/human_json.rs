@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Definition, Entry, Section};
+use super::{Content, Definition, Entry, Section};
 use crate::address::Address;
 use crate::extract::Ties;
 
@@ -12,13 +12,13 @@ pub(super) const DEFINITION: Definition = Definition {
     read,
 };
 
-fn read(text: &str, _: &Address) -> Option<Vec<Section>> {
+fn read(text: &str, _: &Address) -> Option<Content> {
     if !text.trim_start().starts_with('{') {
         return None;
     }
     let file: Value = serde_json::from_str(text).ok()?;
     let entries = file["vouches"].as_array()?.iter().filter_map(entry);
-    Some(vec![Section::ownerless(entries)])
+    Some(vec![Section::ownerless(entries)].into())
 }
 
 /// A vouch is an object with a `url`, or the URL alone.
@@ -27,6 +27,6 @@ fn entry(vouch: &Value) -> Option<Entry> {
     Some(Entry {
         name: String::new(),
         site: Some(url.parse().ok()?),
-        feed: None,
+        file: None,
     })
 }

@@ -8,6 +8,7 @@ mod foaf;
 mod human_json;
 mod opml;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
@@ -32,7 +33,23 @@ struct Definition {
     /// Whether a link on a page leads to such a list.
     is_announced_by: fn(Element) -> bool,
     /// `None` if the text is not in this format.
-    read: fn(text: &str, url: &Address) -> Option<Vec<Section>>,
+    read: fn(text: &str, url: &Address) -> Option<Content>,
+}
+
+/// What a list's file holds.
+#[derive(Debug, PartialEq)]
+struct Content {
+    sections: Vec<Section>,
+    includes: Vec<Address>,
+}
+
+impl From<Vec<Section>> for Content {
+    fn from(sections: Vec<Section>) -> Self {
+        Self {
+            sections,
+            includes: Vec::new(),
+        }
+    }
 }
 
 impl ListFormat {
@@ -69,11 +86,14 @@ pub(crate) enum List {
         /// One for each person whose list the file holds. The file's own subject is first, if it
         /// has one.
         sections: Vec<Section>,
+        /// Other files whose entries count as this one's.
+        includes: Vec<Address>,
     },
     Feed {
         title: String,
         site: Option<Address>,
         blogroll: Option<Address>,
+        last_post: Option<Timestamp>,
     },
 }
 
@@ -86,12 +106,13 @@ pub(crate) struct Section {
     pub entries: Vec<Entry>,
 }
 
-/// At least one of `site` and `feed` is known.
+/// At least one of `site` and `file` is known.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub name: String,
     pub site: Option<Address>,
-    pub feed: Option<Address>,
+    /// Their feed, or in FOAF their own FOAF file.
+    pub file: Option<Address>,
 }
 
 impl Section {
@@ -108,25 +129,42 @@ impl Section {
 impl List {
     /// Goes by the content, since these files are served under every media type.
     pub fn read(text: &str, url: &Address) -> Option<Self> {
+        let text = xml::without_noise(text);
         if let Some(feed) = Feed::read(text, url) {
             return Some(Self::Feed {
+                site: feed.named_site(url),
+                last_post: feed.last_post(),
                 title: feed.title,
-                site: feed.site,
                 blogroll: feed.blogroll,
             });
         }
         ListFormat::iter().find_map(|format| {
-            let sections = (format.definition().read)(text, url)?;
-            Some(Self::People { format, sections })
+            let Content { sections, includes } = (format.definition().read)(text, url)?;
+            Some(Self::People {
+                format,
+                sections,
+                includes,
+            })
         })
     }
 
-    /// The entries of an OPML file that was not fetched from anywhere. `None` if it is not OPML.
-    pub fn opml_entries(text: &str) -> Option<Vec<Entry>> {
+    /// What an OPML file holds that was not fetched from anywhere. `None` if it is not OPML.
+    pub fn outlines(text: &str) -> Option<opml::Outlines> {
         if xml::root_name(text) != Some("opml") {
             return None;
         }
-        Some(opml::entries(text, None).collect())
+        Some(opml::Outlines::read(text, None))
+    }
+
+    /// The site of whoever a feed or a FOAF file is about, if it says.
+    pub fn site(&self) -> Option<&Address> {
+        match self {
+            Self::Feed { site, .. } => site.as_ref(),
+            Self::People { sections, .. } => {
+                let subject = sections.iter().find(|section| section.is_default)?;
+                subject.owner.first()
+            }
+        }
     }
 
     /// The entries that speak for the owner of `page`.

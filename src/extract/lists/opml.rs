@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::{Definition, Entry, Section, name};
+use super::{Content, Definition, Entry, Section, name};
 use crate::address::Address;
 use crate::extract::Ties;
 use crate::parse::html::{Document, Element};
@@ -14,43 +14,82 @@ pub(super) const DEFINITION: Definition = Definition {
     read,
 };
 
-fn read(text: &str, url: &Address) -> Option<Vec<Section>> {
+/// How many other lists one may include.
+const MAX_INCLUDES: usize = 4;
+
+fn read(text: &str, url: &Address) -> Option<Content> {
     if xml::root_name(text) != Some("opml") {
         return None;
     }
-    Some(vec![Section::ownerless(entries(text, url.to_url()))])
+    let mut outlines = Outlines::read(text, url.to_url().as_ref());
+    outlines.includes.truncate(MAX_INCLUDES);
+    Some(Content {
+        sections: vec![Section::ownerless(outlines.entries.into_iter())],
+        includes: outlines.includes,
+    })
 }
 
-/// Each outline is read alone and as HTML, which forgives stray quotes, ampersands and HTML's
-/// entities.
-pub(super) fn entries(text: &str, base: Option<Url>) -> impl Iterator<Item = Entry> {
-    let outlines = xml::split_before(text, &["outline"]).into_iter().skip(1);
-    outlines.filter_map(move |source| entry(source, base.as_ref()))
+#[derive(Default)]
+pub(crate) struct Outlines {
+    pub entries: Vec<Entry>,
+    pub includes: Vec<Address>,
 }
 
-fn entry(source: &str, base: Option<&Url>) -> Option<Entry> {
-    let document = Document::parse(source);
-    let outline = document
-        .elements()
-        .find(|element| element.name() == "outline")?;
+impl Outlines {
+    /// Each outline is read alone and as HTML, which forgives stray quotes, ampersands and HTML's
+    /// entities. The HTML parser puts the names of attributes in lower case.
+    pub(super) fn read(text: &str, base: Option<&Url>) -> Self {
+        let mut outlines = Self::default();
+        // How many outlines are open in one that is commented out, itself included.
+        let mut commented: usize = 0;
+        for source in xml::split_before(text, &["outline"]).into_iter().skip(1) {
+            let document = Document::parse(source);
+            let mut elements = document.elements();
+            let Some(outline) = elements.find(|element| element.name() == "outline") else {
+                continue;
+            };
+            if commented > 0 || has_value(outline, "iscomment", "true") {
+                commented += usize::from(!source.contains("/>"));
+                commented = commented.saturating_sub(source.matches("</outline").count());
+            } else if let Some(list) = included_list(outline, base) {
+                outlines.includes.push(list);
+            } else if let Some(entry) = entry(outline, base) {
+                outlines.entries.push(entry);
+            }
+        }
+        outlines
+    }
+}
 
-    // The HTML parser puts the names of attributes in lower case.
+fn has_value(outline: Element, attribute: &str, value: &str) -> bool {
+    let written = outline.attribute(attribute);
+    written.is_some_and(|written| written.trim().eq_ignore_ascii_case(value))
+}
+
+/// Before there was `include`, a `link` to an `.opml` file meant the same.
+fn included_list(outline: Element, base: Option<&Url>) -> Option<Address> {
+    let url = address(outline, "url", base)?;
+    let is_link_to_list = has_value(outline, "type", "link") && url.path().ends_with(".opml");
+    (is_link_to_list || has_value(outline, "type", "include")).then_some(url)
+}
+
+fn entry(outline: Element, base: Option<&Url>) -> Option<Entry> {
     let feed = address(outline, "xmlurl", base);
     let mut site = address(outline, "htmlurl", base);
-    if site.is_none() && outline.attribute("type") == Some("link") {
+    if site.is_none() && has_value(outline, "type", "link") {
         site = address(outline, "url", base);
     }
     if site.is_none() && feed.is_none() {
         return None;
     }
-    // Some exporters repeat the feed where they do not know the site.
-    if site == feed {
-        site = None;
+    // Exporters copy the feed's own link to its site, however wrong.
+    if let Some(feed) = &feed {
+        site.take_if(|site| !site.may_be_site_of(feed));
     }
     Some(Entry {
         name: label(outline).unwrap_or_default(),
         site,
-        feed,
+        file: feed,
     })
 }
 
@@ -89,6 +128,17 @@ mod tests {
             list_entries(opml),
             ["Bo & co bo.example/?a&copy=1", "Cy cy.example/rss"]
         );
+    }
+
+    #[test]
+    fn a_comment_holds_for_all_that_is_in_it() {
+        let opml = r#"<opml><outline text="Old" isComment="true">
+              <outline text="Folder"><outline htmlUrl="//a.example"/></outline>
+              <outline htmlUrl="//b.example"></outline><outline htmlUrl="//c.example"/>
+            </outline>
+            <outline isComment="true" htmlUrl="//d.example"/>
+            <outline text="Bo" isComment="false" htmlUrl="//bo.example"/>"#;
+        assert_eq!(list_entries(opml), ["Bo bo.example"]);
     }
 
     #[test]

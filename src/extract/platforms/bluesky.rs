@@ -1,15 +1,10 @@
 //! Bluesky has no `rel=me`, but gives a domain as a handle only to its owner. That amounts to a
 //! claim.
 
-use super::Quirks;
 use crate::address::Address;
 use crate::parse::html::{Document, Element, Tag, collapse_whitespace};
 
-pub(super) const QUIRKS: Quirks = Quirks {
-    implied_claim: claimed_domain,
-};
-
-fn claimed_domain(document: &Document, url: &Address) -> Option<Address> {
+pub(in crate::extract) fn claimed_domain(document: &Document, url: &Address) -> Option<Address> {
     if url.account()?.service != "bsky.app" {
         return None;
     }

@@ -7,6 +7,9 @@ use super::vocabulary::term;
 use super::{Sink, part_of};
 use crate::extract::{Field, Kind, Ties};
 
+/// To a reasoner, these would make an organization a `foaf:Person`.
+const ONLY_OF_PEOPLE: [NamedNodeRef; 2] = [term!(foaf "img"), term!(foaf "familyName")];
+
 /// What sort of object a field's value becomes.
 enum Object {
     Text,
@@ -80,10 +83,18 @@ impl Sink<'_> {
         self.text(subject, term!(vcard "fn"), name);
     }
 
-    pub(crate) fn fields(&mut self, subject: NamedOrBlankNodeRef, fields: &[(Field, String)]) {
+    pub(crate) fn fields(
+        &mut self,
+        subject: NamedOrBlankNodeRef,
+        kind: Kind,
+        fields: &[(Field, String)],
+    ) {
         for (field, value) in fields {
             let (object, predicates) = mapping(*field);
             for &predicate in predicates {
+                if kind == Kind::Organization && ONLY_OF_PEOPLE.contains(&predicate) {
+                    continue;
+                }
                 match object {
                     Object::Date => self.date(subject, predicate, value),
                     Object::Link | Object::LinkOrText if let Some(uri) = field.uri(value) => {
@@ -105,13 +116,27 @@ impl Sink<'_> {
         let node = part_of(subject, &format!("address-{number}"));
         self.add(subject, term!(vcard "hasAddress"), &node);
         self.add(&node, rdf::TYPE, term!(vcard "Address"));
-        self.fields(node.as_ref(), parts);
+        self.fields(node.as_ref(), Kind::Agent, parts);
     }
 
-    pub(crate) fn ties(&mut self, from: NamedOrBlankNodeRef, to: NamedOrBlankNodeRef, ties: Ties) {
+    /// `ends` are the kinds of those two. FOAF lets only people know and be known.
+    pub(crate) fn ties(
+        &mut self,
+        from: NamedOrBlankNodeRef,
+        to: NamedOrBlankNodeRef,
+        ends: [Kind; 2],
+        ties: Ties,
+    ) {
+        let is_of_organization = ends.contains(&Kind::Organization);
+        // Such a link in a FOAF file has no XFN value to go by, so it is kept as a follow.
+        let (knows, follows) = if is_of_organization {
+            (Ties::empty(), Ties::FOLLOWS | Ties::FOAF)
+        } else {
+            (Ties::KNOWS, Ties::FOLLOWS)
+        };
         for (kinds, predicate) in [
-            (Ties::KNOWS, term!(foaf "knows")),
-            (Ties::FOLLOWS, term!(sioc "follows")),
+            (knows, term!(foaf "knows")),
+            (follows, term!(sioc "follows")),
             (Ties::VOUCH, term!(circle "vouchesFor")),
         ] {
             if ties.intersects(kinds) {

@@ -79,7 +79,15 @@ impl<'a> Sink<'a> {
         match When::parse(text) {
             Some(day @ When::Day(_)) => self.typed(subject, predicate, day, xsd::DATE),
             Some(moment) => self.typed(subject, predicate, moment, xsd::DATE_TIME),
-            None => self.text(subject, predicate, text),
+            None => match When::day_of_any_year(text) {
+                Some((month, day)) => self.typed(
+                    subject,
+                    predicate,
+                    format!("--{month:02}-{day:02}"),
+                    xsd::G_MONTH_DAY,
+                ),
+                None => self.text(subject, predicate, text),
+            },
         }
     }
 }

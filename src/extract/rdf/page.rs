@@ -115,17 +115,35 @@ impl<'a> Describer<'a, '_> {
 
     fn links(&mut self) {
         let own_key = Address::resolve(None, self.url).map(|address| address.key());
+        let own_kind = self.page.owner.as_ref().map_or(Kind::Agent, Card::kind);
+        let cards = self
+            .page
+            .other_cards
+            .iter()
+            .filter(|card| card.is_organization());
+        let organizations: HashSet<String> = cards.flat_map(urls_of).map(|url| url.key()).collect();
         for link in &self.page.links {
             let key = link.to.key();
             if own_key.as_ref() == Some(&key) {
                 continue;
             }
-            let friend = match self.member_at(&link.to) {
+            let member = self.member_at(&link.to);
+            let their_kind = match &member {
+                Some(member) => member.kind,
+                None if organizations.contains(&key) => Kind::Organization,
+                None => Kind::Agent,
+            };
+            let friend = match member {
                 Some(member) => describe_member(self.sink, member),
                 None => self.outsider(self.link_targets[&key], &link.text),
             };
             let me = self.me.as_ref().into();
-            self.sink.ties(me, friend.as_ref().into(), link.ties);
+            self.sink.ties(
+                me,
+                friend.as_ref().into(),
+                [own_kind, their_kind],
+                link.ties,
+            );
         }
     }
 
@@ -184,18 +202,14 @@ fn describe_member(sink: &mut Sink, member: Member) -> NamedNode {
 
 fn describe_card(sink: &mut Sink, node: &NamedNode, card: &Card, with_name: bool) {
     let subject = node.as_ref().into();
-    if card.is_organization() {
-        sink.kind(subject, Kind::Organization);
-    } else {
-        sink.kind(subject, Kind::Person);
-    }
+    sink.kind(subject, card.kind());
     if with_name && let Some(name) = &card.name {
         sink.name(subject, name);
     }
     for mailbox in card.get(Field::Email) {
         sink.link(subject, term!(foaf "mbox"), mailbox);
     }
-    sink.fields(subject, &card.fields);
+    sink.fields(subject, card.kind(), &card.fields);
     for (number, parts) in (1..).zip(&card.addresses) {
         sink.address(subject, number, parts);
     }

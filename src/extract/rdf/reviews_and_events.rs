@@ -81,8 +81,10 @@ impl Sink<'_> {
             if let Some(start) = &event.start {
                 self.date(subject, term!(cal "dtstart"), start);
             }
-            if let Some(end) = &event.end {
-                self.date(subject, term!(cal "dtend"), end);
+            if let Some(end) = event.exclusive_end() {
+                self.date(subject, term!(cal "dtend"), &end.to_string());
+            } else if let Some(unread) = &event.end {
+                self.text(subject, term!(cal "dtend"), unread);
             }
             if let Some(url) = &event.url {
                 self.link(subject, term!(cal "url"), url);

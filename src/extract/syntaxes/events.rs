@@ -5,7 +5,7 @@ use oxrdf::vocab::rdf;
 use oxrdf::{Term, TermRef, Triple};
 
 use crate::address::Address;
-use crate::extract::{Event, MAX_ITEMS, MAX_TEXT, clip};
+use crate::extract::{Event, MAX_ITEMS, MAX_TEXT, When, clip};
 use crate::parse::html::collapse_whitespace;
 
 const VOCABULARIES: [&str; 4] = [
@@ -58,7 +58,8 @@ struct Values<'t>(HashMap<(TermRef<'t>, &'t str), &'t Term>);
 impl<'t> Values<'t> {
     fn event(&self, node: TermRef<'t>) -> Event {
         let url = self.get(node, "url").and_then(text_of);
-        let event = Event {
+        let mut event = Event {
+            uid: self.text(node, &["uid"]),
             url: url.and_then(|url| Address::resolve_keeping_fragment(&url)),
             start: self.text(node, &["dtstart", "startDate"]),
             end: self.text(node, &["dtend", "endDate"]),
@@ -66,6 +67,13 @@ impl<'t> Values<'t> {
             location: self.text(node, &["location"]),
             description: self.text(node, &["description"]),
         };
+        // iCalendar's end is the day after, and schema.org's is the last day.
+        if self.get(node, "dtend").is_some()
+            && let Some(start) = event.start.as_deref().and_then(When::parse)
+            && let Some(end) = event.end.as_deref().and_then(When::parse)
+        {
+            event.end = Some(end.to_inclusive_end(start).to_string());
+        }
         event.with_dates_mended(self.text(node, &["duration"]).as_deref())
     }
 

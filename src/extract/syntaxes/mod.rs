@@ -38,7 +38,8 @@ impl Graph {
         }
 
         if flags.contains(ExtractFlags::META) {
-            meta::read(document, base, &page.feeds, self);
+            let feeds: Vec<_> = page.all_feeds().cloned().collect();
+            meta::read(document, base, &feeds, self);
         }
         if flags.contains(ExtractFlags::JSONLD) {
             jsonld::read(document, base, self);

@@ -46,6 +46,10 @@ fn write_event(out: &mut impl Write, entry: &Entry) -> io::Result<()> {
             r#"  <p><a class="url u-url" href="{href}">{text}</a></p>"#
         )?;
     }
+    if let Some(uid) = &event.uid {
+        let uid = escape_attribute(uid);
+        writeln!(out, r#"  <data class="uid p-uid" value="{uid}"></data>"#)?;
+    }
     if let Some(Owner { name, home }) = &entry.owner {
         let href = escape_attribute(home.as_str());
         let name = escape_text(name);

@@ -27,6 +27,7 @@ pub(crate) fn write_xml(entries: &[Entry], out: impl Write) -> io::Result<()> {
 fn write_fields(writer: &mut Writer<impl Write>, event: &Event) -> io::Result<()> {
     // No `..`, so that a new field cannot be forgotten.
     let Event {
+        uid,
         url,
         start,
         end,
@@ -41,6 +42,7 @@ fn write_fields(writer: &mut Writer<impl Write>, event: &Event) -> io::Result<()
         ("summary", summary),
         ("location", location),
         ("description", description),
+        ("uid", uid),
     ] {
         if let Some(text) = text {
             xml::text_element(writer, name, &[], text)?;
@@ -67,13 +69,16 @@ fn read_event(element: Node) -> anyhow::Result<Event> {
         let text = text_of(field);
         match field.tag_name().name() {
             "url" => event.url = text.map(read_url).transpose()?,
+            "uid" => event.uid = text,
             "start" => event.start = text,
             "end" => event.end = text,
             "summary" => event.summary = text,
             "location" => event.location = text,
             "description" => event.description = text,
             other => {
-                bail!("<{other}> is not one of url, start, end, summary, location and description")
+                bail!(
+                    "<{other}> is not one of url, start, end, summary, location, description and uid"
+                )
             }
         }
     }

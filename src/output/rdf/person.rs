@@ -109,22 +109,30 @@ impl Description<'_, '_> {
                 Mailbox::Hashed(sha1) => self.sink.text(self.me, term!(foaf "mbox_sha1sum"), &sha1),
             }
         }
-        self.sink.fields(self.me, &card.fields);
+        self.sink.fields(self.me, self.person.kind(), &card.fields);
     }
 
     fn ties(&mut self) {
         match self.graphs {
             Graphs::One => {
                 for (friend, ties) in self.person.friends() {
-                    self.sink
-                        .ties(self.me, (&iri_of(friend.home())).into(), ties);
+                    self.sink.ties(
+                        self.me,
+                        (&iri_of(friend.home())).into(),
+                        [self.person.kind(), friend.kind()],
+                        ties,
+                    );
                 }
             }
             Graphs::ByPage => {
                 for tie in self.person.ties() {
                     self.set_source(Some(tie.page));
-                    self.sink
-                        .ties(self.me, (&iri_of(tie.to.home())).into(), tie.ties);
+                    self.sink.ties(
+                        self.me,
+                        (&iri_of(tie.to.home())).into(),
+                        [tie.from.kind(), tie.to.kind()],
+                        tie.ties,
+                    );
                 }
             }
         }
@@ -144,10 +152,7 @@ impl Description<'_, '_> {
     }
 
     fn accounts(&mut self) {
-        for page in self.person.pages() {
-            let Some(account) = page.account() else {
-                continue;
-            };
+        for (page, account) in self.profile.accounts() {
             self.set_source_if_read(page);
             let node = iri(page.as_str());
             let service = format!("https://{}/", account.service);

@@ -11,7 +11,7 @@ pub(crate) use limits::MAX_DEPTH;
 pub(crate) use repair::repair;
 
 /// The characters that may follow the name in a start tag.
-const AFTER_NAME: [char; 5] = [' ', '\t', '\r', '\n', '>'];
+pub(crate) const AFTER_NAME: [char; 5] = [' ', '\t', '\r', '\n', '>'];
 
 /// A reader that lets mismatched end tags and stray ampersands pass.
 fn lenient_reader(text: &str) -> Reader<&[u8]> {
@@ -26,6 +26,35 @@ fn lenient_reader(text: &str) -> Reader<&[u8]> {
 /// The local name of the first element, if the text starts as XML does.
 pub(crate) fn root_name(text: &str) -> Option<&str> {
     local_name(from_root_name(text)?)
+}
+
+/// The text from where a feed or a list starts, if a script has printed its warnings before that.
+pub(crate) fn without_noise(text: &str) -> &str {
+    const MAX_NOISE: usize = 8 << 10;
+    const STARTS: [&str; 5] = ["<?xml ", "<rss ", "<feed ", "<opml ", "<rdf:RDF "];
+    const SIGNS_OF_PAGE: [&str; 5] = ["<!doctype", "<html", "<head", "<body", "<title"];
+    if text.trim_start().starts_with('{') {
+        return text;
+    }
+    let head = &text.as_bytes()[..text.len().min(MAX_NOISE)];
+    for offset in memchr::memchr_iter(b'<', head) {
+        let rest = &text[offset..];
+        if STARTS.iter().any(|start| rest.starts_with(start)) {
+            return rest;
+        }
+        if SIGNS_OF_PAGE
+            .iter()
+            .any(|sign| starts_in_any_case(rest, sign))
+        {
+            break;
+        }
+    }
+    text
+}
+
+fn starts_in_any_case(text: &str, start: &str) -> bool {
+    text.get(..start.len())
+        .is_some_and(|written| written.eq_ignore_ascii_case(start))
 }
 
 /// The text from just after the `<` of the first start tag.
@@ -63,7 +92,8 @@ pub(crate) fn is_other_than_html(text: &str) -> bool {
     let Some(root) = root_name(text) else {
         return false;
     };
-    if root.eq_ignore_ascii_case("html") || has_html_doctype(text) {
+    if root.eq_ignore_ascii_case("html") || starts_in_any_case(text.trim_start(), "<!doctype html")
+    {
         return false;
     }
     // A fragment of HTML has no declaration and no namespace.
@@ -71,13 +101,6 @@ pub(crate) fn is_other_than_html(text: &str) -> bool {
     let root_offset = root.as_ptr().addr() - text.as_ptr().addr();
     let start_tag = text[root_offset..].split('>').next().unwrap_or_default();
     has_declaration || start_tag.contains("xmlns") || !html::is_element_name(root)
-}
-
-fn has_html_doctype(text: &str) -> bool {
-    const DOCTYPE: &str = "<!doctype html";
-    text.trim_start()
-        .get(..DOCTYPE.len())
-        .is_some_and(|start| start.eq_ignore_ascii_case(DOCTYPE))
 }
 
 /// A kind of section in which `<` starts no tag.
@@ -135,6 +158,8 @@ pub(crate) struct Field {
     pub name: String,
     attributes: Vec<Attribute>,
     pub text: String,
+    /// The fields after it are inside it, and it has no text of its own.
+    pub is_container: bool,
 }
 
 struct Attribute {
@@ -157,7 +182,14 @@ impl Field {
             name: tag.name().as_ref().to_owned(),
             attributes,
             text: String::new(),
+            is_container: false,
         }
+    }
+
+    /// Each prefix that it declares, with its namespace.
+    pub fn namespaces(&self) -> impl Iterator<Item = (&str, &str)> {
+        let attributes = self.attributes.iter();
+        attributes.filter_map(|xmlns| Some((xmlns.name.strip_prefix("xmlns:")?, &*xmlns.value)))
     }
 
     pub fn attribute(&self, name: &str) -> Option<&str> {
@@ -168,7 +200,7 @@ impl Field {
     }
 }
 
-/// The outermost elements other than `containers`, up to the first error.
+/// The `containers` and the outermost other elements, up to the first error.
 pub(crate) fn fields(text: &str, containers: &[&str]) -> Vec<Field> {
     let mut reader = lenient_reader(text);
     let mut fields = Vec::new();
@@ -180,6 +212,10 @@ pub(crate) fn fields(text: &str, containers: &[&str]) -> Vec<Field> {
                     None => return fields,
                 }
             }
+            Ok(Event::Start(tag)) => fields.push(Field {
+                is_container: true,
+                ..Field::new(&tag)
+            }),
             Ok(Event::Empty(tag)) => fields.push(Field::new(&tag)),
             Ok(Event::Eof) | Err(_) => return fields,
             Ok(_) => {}
@@ -233,8 +269,8 @@ mod tests {
     #[test]
     fn fields_hold_their_inner_text_and_an_unclosed_one_is_dropped() {
         let text = "<item><title>A <b>&amp;</b> B</title><link href='x'/><open>y";
-        let [title, link] = &fields(text, &["item"])[..] else {
-            panic!("there are two fields");
+        let [_item, title, link] = &fields(text, &["item"])[..] else {
+            panic!("there are three fields");
         };
         assert_eq!(title.text, "A & B");
         assert_eq!(link.attribute("href"), Some("x"));

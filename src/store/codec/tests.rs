@@ -72,12 +72,15 @@ fn page(version: u8) -> Box<Page> {
         page.blogroll[0].heading = "Friends".into();
         page.author = Some("A. Lind".into());
         page.site_name = Some("Bees".into());
+        page.profile_on = Some(crate::extract::Software::Forge);
+        page.comment_feeds = vec![ada()];
+        page.events[0].uid = Some("7".into());
     }
     page
 }
 
 fn records(version: u8) -> Vec<Record> {
-    let list = |text| Outcome::List(List::read(text, &ada()).unwrap());
+    let list = |text| Outcome::List(List::read(text, &ada().join("list").unwrap()).unwrap());
     let outcomes = [
         Outcome::Page(page(version)),
         list(OPML),

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use crate::address::{Address, Zone};
 use crate::extract::lists::Section;
 use crate::extract::{
-    self, Card, Cause, Event, ExtractFlags, FailureV1, ListFormat, ListLink, Review, SubpageKind,
-    Ties, Validators, is_challenge_url,
+    self, Card, Cause, ExtractFlags, FailureV1, ListFormat, ListLink, Review, SubpageKind, Ties,
+    Validators, is_challenge_url, is_comments_url,
 };
 use crate::store;
 
@@ -59,6 +59,16 @@ struct Link {
     to: Address,
     ties: Ties,
     text: String,
+}
+
+#[derive(Deserialize)]
+struct Event {
+    url: Option<String>,
+    start: Option<String>,
+    end: Option<String>,
+    summary: Option<String>,
+    location: Option<String>,
+    description: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -125,6 +135,7 @@ impl From<Page> for extract::Page {
             url,
             format: format_of(tie),
         };
+        let (comment_feeds, feeds) = old.feeds.into_iter().partition(is_comments_url);
         Self {
             partial: old.partial,
             noindex: old.noindex,
@@ -140,9 +151,11 @@ impl From<Page> for extract::Page {
             blogroll: old.blogroll.into_iter().map(Into::into).collect(),
             subpages: old.subpages.into_iter().map(Into::into).collect(),
             lists: old.lists.into_iter().map(list_link).collect(),
-            feeds: old.feeds,
+            feeds,
+            comment_feeds,
+            profile_on: None,
             reviews: old.reviews,
-            events: old.events,
+            events: old.events.into_iter().map(Into::into).collect(),
             statements: old.statements,
         }
     }
@@ -151,6 +164,20 @@ impl From<Page> for extract::Page {
 impl From<Link> for extract::Link {
     fn from(old: Link) -> Self {
         Self::new(old.to, old.ties, old.text)
+    }
+}
+
+impl From<Event> for extract::Event {
+    fn from(old: Event) -> Self {
+        Self {
+            uid: None,
+            url: old.url,
+            start: old.start,
+            end: old.end,
+            summary: old.summary,
+            location: old.location,
+            description: old.description,
+        }
     }
 }
 
@@ -171,6 +198,7 @@ impl From<List> for extract::List {
             List::People { tie, sections } => Self::People {
                 format: format_of(tie),
                 sections,
+                includes: Vec::new(),
             },
             List::Feed {
                 title,
@@ -180,6 +208,7 @@ impl From<List> for extract::List {
                 title,
                 site,
                 blogroll,
+                last_post: None,
             },
         }
     }

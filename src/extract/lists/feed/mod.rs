@@ -1,33 +1,24 @@
 //! RSS, Atom and JSON Feed, as far as titles, links and dates go.
 
-use jiff::Timestamp;
-use jiff::fmt::rfc2822::DateTimeParser;
-use jiff::tz::Offset;
+mod date;
+mod json;
+mod xml;
+
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
-use serde_json::Value;
 
 use super::name;
 use crate::address::Address;
-use crate::extract::When;
 use crate::parse::html::Document;
-use crate::parse::xml::{self, Field};
+use crate::parse::xml::{root_name, without_noise};
 
-const ENTRY_ELEMENTS: &[&str] = &["item", "entry"];
-/// The elements around a feed's own fields.
-const CHANNEL_ELEMENTS: &[&str] = &["rss", "RDF", "channel", "feed"];
-/// Where an entry's date and title may be, best first.
-const DATE_ELEMENTS: &[&str] = &["pubDate", "published", "dc:date", "updated", "issued"];
-const TITLE_ELEMENTS: &[&str] = &[
-    "title",
-    "description",
-    "summary",
-    "content",
-    "content:encoded",
-];
+/// A post may seem this far ahead because its time zone is missing.
+const CLOCK_SLACK: SignedDuration = SignedDuration::from_hours(24);
 
 #[derive(Debug, Default)]
 pub(crate) struct Feed {
     pub title: String,
+    /// Its link to its site, whatever that is worth.
     pub site: Option<Address>,
     pub blogroll: Option<Address>,
     pub entries: Vec<Post>,
@@ -37,150 +28,54 @@ pub(crate) struct Feed {
 pub(crate) struct Post {
     /// The start of the text, for a note that has no title.
     pub title: String,
-    pub url: Option<Address>,
+    /// A web URL. It keeps its fragment, since several notes may share a page.
+    pub url: Option<String>,
     pub published: Option<Timestamp>,
 }
 
 impl Feed {
     /// `None` if the text is not a feed.
     pub fn read(text: &str, url: &Address) -> Option<Self> {
-        match xml::root_name(text) {
-            Some("rss" | "feed") => Some(from_xml(text, url)),
-            Some("RDF") if text.contains("<channel") => Some(from_xml(text, url)),
+        let text = without_noise(text);
+        match root_name(text) {
+            Some("rss" | "feed") => Some(xml::read(text, url)),
+            Some("RDF") if text.contains("<channel") || text.contains(":channel") => {
+                Some(xml::read(text, url))
+            }
             Some(_) => None,
-            None => from_json(&serde_json::from_str(text).ok()?, url),
+            None => json::read(text, url),
         }
     }
-}
 
-fn from_xml(text: &str, url: &Address) -> Feed {
-    // Each entry is read alone, so that a broken one cannot take the rest with it.
-    let mut pieces = xml::split_before(text, ENTRY_ELEMENTS).into_iter();
-    let before_entries = pieces.next().unwrap_or_default();
-    let mut channel = xml::fields(before_entries, CHANNEL_ELEMENTS);
-    let mut entries = Vec::new();
-    for piece in pieces {
-        let (entry, after_entry) = piece.split_at(entry_length(piece));
-        entries.push(xml_post(&xml::fields(entry, ENTRY_ELEMENTS), url));
-        // The feed's own fields may also come between and after its entries.
-        channel.extend(xml::fields(after_entry, &[]));
+    /// The date of its latest post. One in the future is a mistake, and 1970 or earlier is what a
+    /// generator writes for a page with no date.
+    pub fn last_post(&self) -> Option<Timestamp> {
+        let believable = Timestamp::UNIX_EPOCH + CLOCK_SLACK..Timestamp::now() + CLOCK_SLACK;
+        let dates = self.entries.iter().filter_map(|post| post.published);
+        dates.filter(|date| believable.contains(date)).max()
     }
-    let blogroll = first_with_text(&channel, &["source:blogroll"]);
-    Feed {
-        title: title(&channel, &["title"]),
-        site: alternate_link(&channel, url),
-        blogroll: blogroll.and_then(|field| url.join(&field.text)),
-        entries,
-    }
-}
 
-/// The length up to and with the entry's end tag, or of the whole piece if there is none.
-fn entry_length(piece: &str) -> usize {
-    for end_tag in ["</item>", "</entry>"] {
-        if let Some(start) = piece.rfind(end_tag) {
-            return start + end_tag.len();
+    /// The site that it names, or else the one that all its posts are on. A feed's own address says
+    /// less than that if a service hosts it, but more if it is a list of links.
+    pub fn named_site(&self, url: &Address) -> Option<Address> {
+        if let Some(site) = &self.site
+            && site.may_be_site_of(url)
+        {
+            return Some(site.clone());
         }
-    }
-    piece.len()
-}
-
-fn xml_post(fields: &[Field], url: &Address) -> Post {
-    let date = first_with_text(fields, DATE_ELEMENTS);
-    Post {
-        title: title(fields, TITLE_ELEMENTS),
-        url: alternate_link(fields, url).or_else(|| permalink(fields)),
-        published: date.and_then(|date| timestamp(&date.text)),
-    }
-}
-
-/// Tries `names` in order.
-fn first_with_text<'f>(fields: &'f [Field], names: &[&str]) -> Option<&'f Field> {
-    names.iter().find_map(|name| {
-        fields
-            .iter()
-            .find(|field| field.name == *name && !field.text.trim().is_empty())
-    })
-}
-
-fn title(fields: &[Field], names: &[&str]) -> String {
-    let Some(field) = first_with_text(fields, names) else {
-        return String::new();
-    };
-    // A title is text unless it says otherwise. What stands in for one is HTML.
-    let is_html = field.name != "title" || field.attribute("type") == Some("html");
-    if is_html {
-        without_markup(&field.text)
-    } else {
-        name(&htmlize::unescape_attribute(&field.text))
+        if url.site_of_file().is_some() {
+            return None;
+        }
+        let links = self.entries.iter().filter_map(|post| post.url.as_deref());
+        let mut sites = links.filter_map(|link| Address::resolve(None, link)?.join("/"));
+        let site = sites.next()?;
+        let is_apart = site.site() != url.site() && !site.is_on_platform();
+        (is_apart && site.may_be_site_of(url) && sites.all(|other| other == site)).then_some(site)
     }
 }
 
 fn without_markup(html: &str) -> String {
     name(&Document::parse(html).root().readable_text())
-}
-
-/// The link to the web page, which is an attribute in Atom and text in RSS.
-fn alternate_link(fields: &[Field], base: &Address) -> Option<Address> {
-    let target = fields
-        .iter()
-        .filter(|field| field.name == "link")
-        .filter(|link| link.attribute("rel").is_none_or(|rel| rel == "alternate"))
-        .map(|link| link.attribute("href").unwrap_or(&link.text).trim())
-        .find(|target| !target.is_empty())?;
-    base.join(target)
-}
-
-/// RSS's `guid` is the post's URL unless it says otherwise.
-fn permalink(fields: &[Field]) -> Option<Address> {
-    let guid = first_with_text(fields, &["guid"])?;
-    if guid.attribute("isPermaLink") == Some("false") {
-        return None;
-    }
-    Address::resolve(None, guid.text.trim())
-}
-
-/// Reads a date as mail has it, or in ISO 8601.
-fn timestamp(text: &str) -> Option<Timestamp> {
-    let mail_parser = DateTimeParser::new().relaxed_weekday(true);
-    if let Ok(timestamp) = mail_parser.parse_timestamp(text.trim()) {
-        return Some(timestamp);
-    }
-    Offset::UTC.to_timestamp(When::parse(text)?.instant()).ok()
-}
-
-fn from_json(feed: &Value, url: &Address) -> Option<Feed> {
-    let items = feed["items"].as_array()?;
-    let entries = items
-        .iter()
-        .filter(|item| item.is_object())
-        .map(|item| json_post(item, url))
-        .collect();
-    let site = feed["home_page_url"].as_str();
-    Some(Feed {
-        title: name(feed["title"].as_str().unwrap_or_default()),
-        site: site.and_then(|site| url.join(site)),
-        blogroll: None,
-        entries,
-    })
-}
-
-fn json_post(item: &Value, url: &Address) -> Post {
-    let plain_text = ["title", "summary", "content_text"]
-        .iter()
-        .filter_map(|key| item[key].as_str())
-        .find(|text| !text.is_empty());
-    let title = match plain_text {
-        Some(text) => name(text),
-        None => without_markup(item["content_html"].as_str().unwrap_or_default()),
-    };
-    let date = item["date_published"]
-        .as_str()
-        .or(item["date_modified"].as_str());
-    Post {
-        title,
-        url: item["url"].as_str().and_then(|link| url.join(link)),
-        published: date.and_then(timestamp),
-    }
 }
 
 #[cfg(test)]
@@ -203,6 +98,49 @@ mod tests {
         let note = &feed.entries[1];
         assert_eq!(note.title, "A note");
         assert_eq!(note.published.unwrap().to_string(), "2027-01-02T09:00:00Z");
+    }
+
+    fn links(text: &str) -> Vec<String> {
+        let entries = Feed::read(text, &ada()).unwrap().entries.into_iter();
+        entries.filter_map(|post| post.url).collect()
+    }
+
+    #[test]
+    fn links_follow_bases_and_prefixes_and_keep_their_fragments() {
+        let atom = r#"Warning: <b>theme.php</b><br/>
+            <?xml version="1.0"?><a:feed xmlns:a="http://www.w3.org/2005/Atom" xml:base="log/">
+            <a:entry xml:base="2026/"><a:link xml:base="05/" href="day#2"/></a:entry>
+            <a:entry><a:link type="image/png" href="a.png"/><a:link href="b"/></a:entry>
+            <a:entry><m:link>no</m:link><a:id>https://ada.example/c</a:id></a:entry>
+            <a:entry><a:id>tag:ada.example,2026:d</a:id></a:entry></a:feed>"#;
+        let expected = ["log/2026/05/day#2", "log/b", "c"];
+        assert_eq!(links(atom), expected.map(|path| format!("{}{path}", ada())));
+    }
+
+    #[test]
+    fn the_last_post_is_neither_undated_nor_in_the_future() {
+        let last_post = |years: &[&str]| {
+            let item = |year| format!("<item><pubdate>1 Jan {year}</pubdate></item>");
+            let items: String = years.iter().map(item).collect();
+            let feed = Feed::read(&format!("<rss>{items}"), &ada()).unwrap();
+            feed.last_post().map(|date| date.to_string())
+        };
+        assert_eq!(
+            last_post(&["2019", "2999", "2021"]).unwrap(),
+            "2021-01-01T00:00:00Z"
+        );
+        assert_eq!(last_post(&["0001", "1970"]), None);
+    }
+
+    #[test]
+    fn a_hosted_feed_with_no_site_goes_by_its_posts() {
+        let rss = "<rss><link>http://example.com/</link><item><link>https://bo.example/1</link>";
+        let site_at = |url: &str| {
+            let url = url.parse().unwrap();
+            Feed::read(rss, &url).unwrap().named_site(&url)
+        };
+        assert_eq!(site_at("burner.example/Bo"), "bo.example".parse().ok());
+        assert_eq!(site_at("ada.example/links.xml"), None);
     }
 
     #[test]
