@@ -183,6 +183,8 @@ fn read(folder: &Path, people: usize) {
         run(&format!("export {format}"), &["export", "--format", format]);
     }
     run("export --top 100", &["export", "--top", "100"]);
+    run("suggest", &["suggest"]);
+    run("health", &["health"]);
     run("why", &["why", &format!("p{}.example", people - 1)]);
     // This changes no rule, but the saved circle no longer holds.
     std::fs::write(folder.join(".xfn-crawl/overrides.txt"), "# none\n").unwrap();

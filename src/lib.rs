@@ -78,7 +78,10 @@ pub use parse::{html, mf2};
 
 #[cfg(feature = "crawl")]
 pub use {
-    circle::{Audience, Circle, Claim, Person, Profile, Selection, Staleness, Tie, Verdict},
+    circle::{
+        Audience, Circle, Claim, LinkHealth, LinkState, Person, Profile, Selection, Staleness,
+        Suggestion, Tie, Verdict,
+    },
     crawl::{Bottleneck, Event, Failure, Progress, Settings},
     fetch::{BadNetwork, Network},
     output::Format,

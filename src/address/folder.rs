@@ -71,6 +71,15 @@ impl Address {
             .is_some_and(|rest| !rest.contains("/~") && !rest.contains("/@"))
     }
 
+    /// The folders that this page [is under](Self::is_under), innermost first.
+    pub(crate) fn folders(&self) -> impl Iterator<Item = Self> {
+        let path = Some(self.path().trim_end_matches('/'));
+        let paths = std::iter::successors(path, |path| Some(path.rsplit_once('/')?.0));
+        paths
+            .filter_map(|path| Self::resolve(None, &format!("{}{path}/", self.origin())))
+            .take_while(|folder| self.is_under(folder) || self.key() == folder.key())
+    }
+
     /// What all the pages of one person's site or profile have in common: the site with its
     /// `~name` or `@name`, else a profile's key, else the site.
     pub(crate) fn place(&self) -> String {

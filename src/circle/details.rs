@@ -2,11 +2,11 @@
 
 use std::time::SystemTime;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::claims::JudgedClaim;
 use crate::address::{Address, Zone};
+use crate::extract::lists::Activity;
 use crate::extract::{Card, Cause, Event, Page, Review, Software};
 use crate::plan::UrlId;
 use crate::store::Record;
@@ -23,6 +23,24 @@ pub(super) struct Details {
     /// The one that a profile of theirs does, which counts for less than one that a list gives.
     pub profile_feed: Option<Feed>,
     pub headed_lists: Vec<HeadedList>,
+    pub is_business: bool,
+    /// Only a seed has these.
+    pub checked_links: Vec<CheckedLink>,
+}
+
+/// What became of one of a seed's links.
+#[derive(Serialize, Deserialize)]
+pub(super) struct CheckedLink {
+    /// As it was linked.
+    pub url: Address,
+    /// The home page of whom it leads to.
+    pub home: UrlId,
+    pub failure: Option<Cause>,
+    /// What the last try gave, if an earlier answer is kept.
+    pub stale_through: Option<Cause>,
+    pub moved_to: Option<Address>,
+    pub last_seen: Option<SystemTime>,
+    pub are_lists_read: bool,
 }
 
 /// The people under one heading on a page.
@@ -55,7 +73,7 @@ pub(crate) struct Feed {
     pub url: Address,
     /// The least public zone that fetching it may go to.
     pub least_zone: Zone,
-    pub last_post: Option<Timestamp>,
+    pub activity: Activity,
 }
 
 impl Feed {
@@ -63,7 +81,7 @@ impl Feed {
         Self {
             url,
             least_zone,
-            last_post: None,
+            activity: Activity::default(),
         }
     }
 }

@@ -6,25 +6,31 @@
 mod build;
 mod claims;
 mod details;
+mod health;
 mod identity;
 mod person;
 mod profile;
 mod reviews;
+mod suggest;
 mod tables;
 mod view;
+
+use std::time::SystemTime;
 
 use typed_index_collections::{TiVec, ti_vec};
 
 use crate::address::Address;
-use crate::plan::Scope;
+use crate::plan::{Overrides, Scope};
 use crate::store::columns::Columns;
 pub(crate) use build::{Inputs, RULES_VERSION};
 pub use claims::{Claim, Verdict};
 pub use details::Staleness;
 pub(crate) use details::{DataPage, Feed, ReviewsAndEvents};
+pub use health::{LinkHealth, LinkState};
 pub use person::{Person, Tie};
 pub(crate) use profile::Mailbox;
 pub use profile::Profile;
+pub use suggest::Suggestion;
 pub(crate) use tables::PersonId;
 use tables::Tables;
 pub use view::Audience;
@@ -43,6 +49,7 @@ struct Drawing {
     tables: Tables,
     /// `None` for everyone.
     selected: Option<Selected>,
+    overrides: Overrides,
 }
 
 struct Selected {
@@ -58,6 +65,8 @@ pub struct Selection {
     pub depth: Option<u32>,
     /// Only people with at least this trust.
     pub min_trust: Option<f64>,
+    /// Only the seeds, and people whom at least this many in the circle link to.
+    pub min_listed: Option<usize>,
     /// Only this many of the most trusted.
     pub top: Option<usize>,
 }
@@ -70,6 +79,13 @@ impl Selection {
         }
     }
 
+    fn is_listed_enough(self, person: Person) -> bool {
+        person.hops() == Some(0)
+            || self
+                .min_listed
+                .is_none_or(|least| person.times_listed() >= least)
+    }
+
     fn is_trusted_enough(self, person: Person) -> bool {
         self.min_trust.is_none_or(|least| person.trust() >= least)
     }
@@ -77,10 +93,11 @@ impl Selection {
 
 impl Circle {
     /// Takes the columns that [`Inputs::build`] wrote for this scope.
-    pub(crate) fn new(columns: Columns, scope: Scope) -> Self {
+    pub(crate) fn new(columns: Columns, scope: Scope, overrides: Overrides) -> Self {
         let drawing = |tables| Drawing {
             tables,
             selected: None,
+            overrides: overrides.clone(),
         };
         let (private, public) = Tables::both(columns);
         Self {
@@ -98,6 +115,21 @@ impl Circle {
     /// The person who has `url`, in any spelling, as a page or an old address.
     pub fn find(&self, url: &Address) -> Option<Person<'_>> {
         self.view(Audience::Private).find(url)
+    }
+
+    /// The person whose page `url` is or lies under, such as the author of a post.
+    pub fn find_above(&self, url: &Address) -> Option<Person<'_>> {
+        self.view(Audience::Private).find_above(url)
+    }
+
+    /// Up to `top` people who are worth reading and are new to the seeds, best first.
+    pub fn suggest(&self, top: usize) -> Vec<Suggestion<'_>> {
+        self.view(Audience::Private).suggest(top, SystemTime::now())
+    }
+
+    /// The state of each of the seeds' links, the worst first.
+    pub fn health(&self) -> Vec<LinkHealth<'_>> {
+        self.view(Audience::Private).health(SystemTime::now())
     }
 
     /// What the circle was built from.
@@ -135,7 +167,9 @@ impl Drawing {
         let people: Vec<PersonId> = View::of(self)
             .people()
             .take_while(|&person| selection.is_trusted_enough(person))
-            .filter(|&person| selection.is_within_depth(person))
+            .filter(|&person| {
+                selection.is_within_depth(person) && selection.is_listed_enough(person)
+            })
             .take(selection.top.unwrap_or(usize::MAX))
             .map(Person::id)
             .collect();

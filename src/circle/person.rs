@@ -1,6 +1,6 @@
 //! One person in a circle.
 
-use super::tables::{EdgeRow, NO_HOPS, PageRole, PersonRow, Tables};
+use super::tables::{EdgeRow, IS_PRIVATE, NO_HOPS, PageRole, PersonRow, Tables};
 use super::{PersonId, Staleness, View};
 use crate::address::Address;
 use crate::extract::{Cause, Kind, Status, Ties};
@@ -29,6 +29,8 @@ pub struct Tie<'c> {
     pub ties: Ties,
     /// The page or list that they stand on.
     pub page: &'c Address,
+    /// They are among the user's [private links](crate::Scope::links), and `page` is the seed's home.
+    pub is_private: bool,
 }
 
 impl Tie<'_> {
@@ -162,9 +164,38 @@ impl<'c> Person<'c> {
         self.tables().is_shared_mailbox(mailbox)
     }
 
-    /// Whether the scope keeps their page from being fetched.
-    pub(crate) fn is_excluded(self) -> bool {
-        self.tables().label(self.id).is_excluded
+    /// Whether their address can no longer be relied on, or is excluded. Anyone may register a lapsed
+    /// domain.
+    pub(crate) fn is_lost(self) -> bool {
+        match self.status() {
+            Status::Elsewhere | Status::Gone | Status::Unreachable | Status::Refused => true,
+            Status::Pending => self.tables().label(self.id).cause == Some(Cause::Excluded),
+            _ => false,
+        }
+    }
+
+    /// Whether a visitor would find their site, as far as is known.
+    pub(crate) fn may_be_alive(self) -> bool {
+        let is_filtered = || {
+            self.tables()
+                .label(self.id)
+                .cause
+                .is_some_and(|cause| cause.is_bot_filter())
+        };
+        !self.is_lost() || is_filtered()
+    }
+
+    pub(super) fn links_to_a_seed(self) -> bool {
+        let people = self.tables().people();
+        self.tables()
+            .edges(self.id)
+            .iter()
+            .any(|edge| people[edge.to].hops == 0)
+    }
+
+    /// How many people in the whole circle link to them.
+    pub fn times_listed(self) -> usize {
+        self.tables().linkers(self.id).len()
     }
 
     /// The fewest friend links from a seed. It is `None` only in the circle of everyone in a state,
@@ -249,6 +280,7 @@ impl<'c> Person<'c> {
             from: self,
             to: self.view.person(edge.to),
             ties: ties_of([edge]),
+            is_private: edge.ties & IS_PRIVATE != 0,
             page: self.as_source(self.tables().address(edge.page)),
         }
     }
@@ -258,6 +290,6 @@ impl<'c> Person<'c> {
 fn ties_of<'e>(edges: impl IntoIterator<Item = &'e EdgeRow>) -> Ties {
     let ties = edges
         .into_iter()
-        .map(|edge| Ties::from_bits_retain(edge.ties));
+        .map(|edge| Ties::from_bits_truncate(edge.ties));
     ties.collect()
 }

@@ -1,6 +1,6 @@
 //! What a person's own pages say.
 
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use foldhash::HashSet;
 use sha1::{Digest, Sha1};
@@ -8,7 +8,7 @@ use sha1::{Digest, Sha1};
 use super::details::{Details, PageDetails};
 use super::{Claim, Feed, Person, ReviewsAndEvents, Verdict, View};
 use crate::address::{Account, Address};
-use crate::extract::{Card, Field, Software};
+use crate::extract::{Card, Field, Kind, Software};
 
 /// What a person's own pages say.
 pub struct Profile<'c> {
@@ -134,7 +134,30 @@ impl<'c> Profile<'c> {
 
     /// The date of the latest post in their feed, if that was read and has dates.
     pub fn last_post(&self) -> Option<SystemTime> {
-        self.feed.as_ref()?.last_post?.try_into().ok()
+        self.feed.as_ref()?.activity.last_post?.try_into().ok()
+    }
+
+    /// Whether their feed has had no post for two years.
+    pub(super) fn is_quiet(&self, now: SystemTime) -> bool {
+        const TWO_YEARS: Duration = Duration::from_secs(2 * 365 * 24 * 3600);
+        let age = self
+            .last_post()
+            .and_then(|last| now.duration_since(last).ok());
+        age.is_some_and(|age| age > TWO_YEARS)
+    }
+
+    /// Whether their site seems to be a shop, a news site or an organization's.
+    pub(super) fn is_business(&self) -> bool {
+        let is_busy = self.feed.as_ref().is_some_and(|feed| feed.activity.is_busy);
+        self.details.is_business || is_busy || self.person.kind() == Kind::Organization
+    }
+
+    /// `bo@social.example` for each verified profile that speaks ActivityPub.
+    pub fn fediverse_handles(&self) -> impl Iterator<Item = String> {
+        let accounts = self
+            .accounts()
+            .filter(|(url, _)| self.software_of(url) == Some(Software::Fediverse));
+        accounts.map(|(_, account)| format!("{}@{}", account.name, account.service))
     }
 
     /// Each verified page that is a profile, with its account.
@@ -151,7 +174,7 @@ impl<'c> Profile<'c> {
         })
     }
 
-    pub(crate) fn software_of(&self, page: &Address) -> Option<Software> {
+    fn software_of(&self, page: &Address) -> Option<Software> {
         let (_, details) = self.pages().find(|(url, _)| *url == page)?;
         details.profile_on
     }

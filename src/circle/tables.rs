@@ -11,6 +11,7 @@ use typed_index_collections::TiSlice;
 use super::details::{Details, Feed, Overview, Staleness};
 use crate::address::Address;
 use crate::collections::index_type;
+use crate::extract::Cause;
 use crate::plan::UrlId;
 use crate::store::columns::{ColumnWriter, Columns};
 
@@ -124,6 +125,9 @@ pub(super) struct PageRow {
     pub role: PageRole,
 }
 
+/// Set beside the ties of a link that the user gave.
+pub(super) const IS_PRIVATE: u32 = 1 << 31;
+
 /// The ties that one page gives from one person to another.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -147,7 +151,7 @@ pub(super) struct IndexRow {
 pub(super) struct Label<'a> {
     pub name: Option<&'a str>,
     pub problem: Option<&'a str>,
-    pub is_excluded: bool,
+    pub cause: Option<Cause>,
     /// Of their home page.
     pub staleness: Option<Staleness>,
 }

@@ -6,6 +6,7 @@
 use super::{Circle, Drawing, Person, PersonId};
 use crate::address::Address;
 use crate::extract::{Card, Ties, has_contact_details, is_contact_url};
+use crate::plan::Scope;
 
 /// Who an export is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -13,18 +14,20 @@ pub enum Audience {
     /// Whoever ran the crawl. It has all that people published on their cards.
     #[default]
     Private,
-    /// Anyone. The circle is drawn without romantic ties, and has no mail address, phone number,
+    /// Anyone. The circle is drawn without private links and romantic ties, and has no mail address, phone number,
     /// street or birthday.
     Public,
 }
 
 impl Audience {
-    /// The ties that the circle is drawn with.
-    pub(super) fn redact_ties(self, ties: Ties) -> Ties {
-        match self {
-            Self::Private => ties,
-            Self::Public => ties.difference(Ties::ROMANTIC),
+    /// What the circle is drawn from.
+    pub(super) fn redact_scope(self, scope: &Scope) -> Scope {
+        let mut scope = scope.clone();
+        if self == Self::Public {
+            scope.follow.remove(Ties::ROMANTIC);
+            scope.links.clear();
         }
+        scope
     }
 }
 
@@ -69,6 +72,42 @@ impl<'c> View<'c> {
     /// The person who has `url`, in any spelling, as a page or an old address.
     pub fn find(self, url: &Address) -> Option<Person<'c>> {
         self.if_selected(self.drawing.tables.owner(url)?)
+    }
+
+    /// The person whose page `url` is or lies under, as a post does. What lies under a site that
+    /// is lost may be anybody's.
+    pub fn find_above(self, url: &Address) -> Option<Person<'c>> {
+        let url = url.clone().at_home_server();
+        if self.drawing.overrides.blocks(&url) {
+            return None;
+        }
+        if let Some(person) = self.find(&url) {
+            return Some(person);
+        }
+        let (folder, owner) = url.folders().find_map(|folder| {
+            let owner = self.drawing.tables.owner(&folder)?;
+            Some((folder, owner))
+        })?;
+        let is_whole_platform = folder.is_on_platform() && folder.path() == "/";
+        self.if_selected(owner)
+            .filter(|owner| !is_whole_platform && !owner.is_lost())
+    }
+
+    /// The people at 0 hops.
+    pub fn seeds(self) -> impl Iterator<Item = Person<'c>> + Clone {
+        let everyone = self
+            .drawing
+            .tables
+            .people()
+            .keys()
+            .map(move |id| self.person(id));
+        everyone.take_while(|person| person.hops() == Some(0))
+    }
+
+    /// The seed, if there is just one.
+    pub fn only_seed(self) -> Option<Person<'c>> {
+        let mut seeds = self.seeds();
+        seeds.next().filter(|_| seeds.next().is_none())
     }
 
     /// The most trusted person whose site or profile `url` lies in.

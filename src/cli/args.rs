@@ -8,21 +8,29 @@ use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::commands::{
-    changes, crawl, events, export, extract, feeds, forget, import, proxy, query, scrape, serve,
-    status, verify, why,
+    changes, crawl, events, export, extract, feeds, forget, health, import, proxy, query, scrape,
+    serve, status, suggest, verify, why,
 };
 use crate::Network;
 
 const EXAMPLES: &str = "\
 Examples:
-  xfn-crawl demo                                  Try it on a small built-in web
-  xfn-crawl --seed ada.example --depth 2          Crawl, then print the circle; repeat it to resume
-  xfn-crawl --seeds people.txt -o circle.ttl      Crawl from a list, and save FOAF
-  xfn-crawl export --top 100 -o friends.opml      The feeds of the 100 most trusted
-  xfn-crawl why bo.example                        How someone is in the circle
-  xfn-crawl verify ada.example                    Check a page's rel=me links
+  xfn-crawl demo                                   Try it on a small built-in web
+  xfn-crawl --seed ada.example                     Crawl, then print the circle; repeat it to refresh
+  xfn-crawl --seed ada.example --links feeds.opml  The same, with your subscriptions as private links
+  xfn-crawl suggest -o new.opml                    New blogs to read, for a feed reader
+  xfn-crawl health                                 Your dead, parked and moved links
+  xfn-crawl export --min-listed 2 -o allow.txt     An allow list
 
 Exit status: 0 done, 1 failed, 2 bad usage, 130 interrupted.";
+
+/// The heading of each group of commands in the help, with the first command of the group.
+const GROUPS: [(&str, &str); 4] = [
+    ("Week by week", "demo"),
+    ("Look closer", "status"),
+    ("Archives and single pages", "import"),
+    ("Setup", "completions"),
+];
 
 /// Crawls the personal web around a home page, works out which pages are one person, and exports
 /// that trust circle
@@ -57,36 +65,40 @@ pub(super) struct Cli {
 pub(super) enum Command {
     /// Crawl a small built-in web, with no network; its state is kept only with --state
     Demo(crawl::Demo),
-    /// Continue the last crawl with its settings
+    /// Continue or refresh the last crawl with its settings
     Resume(crawl::Resume),
+    /// Show people worth reading whom you do not have yet
+    Suggest(suggest::Suggest),
+    /// Show which of your links are dead, parked, moved or quiet, and who links back
+    Health(health::Health),
+    /// Show who joined, left, moved or died since the crawl before, and why
+    Changes(changes::Changes),
+    /// Write the circle as a blogroll, a feed list, an allow list, a map or RDF
+    Export(export::Export),
+    /// Show the latest posts of the circle or of one site, also as one feed
+    Feeds(feeds::Feeds),
+    /// Show the circle in a browser, with a SPARQL endpoint and a lookup API
+    Serve(serve::Serve),
     /// Show the last crawl's counts, and its failures by cause
     Status(status::Status),
-    /// Write the circle, also while a crawl runs
-    Export(export::Export),
     /// Show how someone is in the circle, and what joins their pages
     Why(why::Why),
     /// Check each rel=me claim of a page; needs no earlier crawl
     Verify(verify::Verify),
-    /// Show who joined, left, moved, died, or gained or lost a profile or a link to a seed
-    Changes(changes::Changes),
     /// Remove a person from the state, and never fetch their pages again
     Forget(forget::Forget),
     /// Ask the circle and the stored pages a SPARQL query
     Query(query::Query),
-    /// Show the circle's calendar, or the events on given pages
-    Events(events::Events),
-    /// Show a site's feeds and their latest entries, or the latest from the whole circle
-    Feeds(feeds::Feeds),
-    /// Show the circle in a browser, with a SPARQL endpoint and a lookup API
-    Serve(serve::Serve),
-    /// Print the microformats of pages as JSON, or all that they say as RDF
+    /// Store the pages of web archives, for --offline and export --all
+    Import(import::Import),
+    /// Print the microformats of pages as JSON, or all that they say as RDF, by GRDDL too
     Extract(extract::Extract),
     /// Make a table from pages with XPath expressions
     Scrape(scrape::Scrape),
     /// Be a browser's HTTP proxy, and store the public pages that pass
     Proxy(proxy::Proxy),
-    /// Store the pages of web archives, for --offline and export --all
-    Import(import::Import),
+    /// Show the circle's calendar, or the events on given pages
+    Events(events::Events),
     /// Print a shell's completion script
     Completions {
         /// The shell
@@ -99,7 +111,7 @@ pub(super) enum Command {
 impl Cli {
     /// Ends the process if the arguments are wrong, or ask for help.
     pub fn from_process() -> Self {
-        let mut command = Self::command();
+        let mut command = with_grouped_help(Self::command());
         let matches = command.get_matches_mut();
         if let Some(name) = matches.subcommand_name()
             && let Some(flag) = command
@@ -112,6 +124,27 @@ impl Cli {
         }
         Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
     }
+}
+
+/// clap lists commands under one heading, so the list is written here.
+fn with_grouped_help(command: clap::Command) -> clap::Command {
+    let styles = command.get_styles();
+    let (header, literal) = (styles.get_header(), styles.get_literal());
+    let mut list = String::new();
+    for subcommand in command.get_subcommands() {
+        let name = subcommand.get_name();
+        if let Some((heading, _)) = GROUPS.iter().find(|(_, first)| *first == name) {
+            list += &format!("\n{header}{heading}:{header:#}\n");
+        }
+        let about = subcommand.get_about().unwrap_or_default();
+        list += &format!("  {literal}{name:12}{literal:#} {about}\n");
+    }
+    let template =
+        format!("{{about}}\n\n{{usage-heading}} {{usage}}\n{list}\n{{all-args}}{{after-help}}");
+    // Hidden ones are still suggested for a typo.
+    command
+        .mut_subcommands(|subcommand| subcommand.hide(true))
+        .help_template(template)
 }
 
 /// The crawl's flags stand before any command's name, where clap would take them and ignore them.

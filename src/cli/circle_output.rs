@@ -2,11 +2,12 @@
 
 use clap::Args;
 use console::Style;
+use serde::{Deserialize, Serialize};
 
 use super::output::{FormatSet, Output, OutputFormat};
 use super::table::Table;
 use super::terminal::count;
-use crate::{Audience, Circle, Person, Selection};
+use crate::{Audience, Circle, Person, Selection, State, StateError};
 
 /// More rows than this would only scroll the most trusted off the screen.
 const ROWS_ON_SCREEN: usize = 200;
@@ -18,7 +19,7 @@ impl FormatSet for Circles {
         use OutputFormat::*;
         &[
             Table, Turtle, NTriples, NQuads, TriG, RdfXml, JsonLd, Json, Csv, Vcf, Opml, GraphMl,
-            Sites, Html,
+            Sites, Html, Blogroll, Mastodon,
         ]
     };
     const HELP: &str = "The format [default: by the extension of -o, \
@@ -26,22 +27,66 @@ impl FormatSet for Circles {
     const PIPED: OutputFormat = OutputFormat::Turtle;
 }
 
-/// Which part of a circle is written, for whom, and where.
-#[derive(Args)]
+/// Which part of a circle is shown, and for whom.
+#[derive(Args, Clone, Copy, Default, Serialize, Deserialize)]
 #[command(next_help_heading = "Selection")]
-pub(super) struct CircleOutput {
+pub(crate) struct Part {
     /// Only this many of the most trusted
     #[arg(long, value_name = "N")]
     top: Option<usize>,
+    /// Only the seeds, and people whom at least this many in the circle list
+    #[arg(long, value_name = "N")]
+    min_listed: Option<usize>,
     /// Only people with at least this trust, from 0 to 1
     #[arg(long, value_name = "X", value_parser = trust, allow_negative_numbers = true)]
     min_trust: Option<f64>,
-    /// For publishing: drawn without romantic ties, and with no contact details or birthdays
+    /// For publishing: drawn without --links and romantic ties, and with no contact details
     #[arg(long)]
     public: bool,
     /// Everyone in the state, whether or not the seeds lead to them
     #[arg(long = "all")]
     pub wants_everyone: bool,
+}
+
+impl Part {
+    pub fn audience(self) -> Audience {
+        if self.public {
+            Audience::Public
+        } else {
+            Audience::Private
+        }
+    }
+
+    pub fn leaves_people_out(self) -> bool {
+        self.top.is_some() || self.min_listed.is_some() || self.min_trust.is_some()
+    }
+
+    pub fn of_state(self, state: &State) -> Result<Circle, StateError> {
+        let mut circle = if self.wants_everyone {
+            state.everyone()?
+        } else {
+            state.circle()?
+        };
+        self.select(&mut circle, None);
+        Ok(circle)
+    }
+
+    fn select(self, circle: &mut Circle, depth: Option<u32>) {
+        if depth.is_some() || self.leaves_people_out() {
+            circle.retain(Selection {
+                depth,
+                min_trust: self.min_trust,
+                min_listed: self.min_listed,
+                top: self.top,
+            });
+        }
+    }
+}
+
+#[derive(Args)]
+pub(super) struct CircleOutput {
+    #[command(flatten)]
+    pub part: Part,
     #[command(flatten)]
     pub destination: Output<Circles>,
 }
@@ -60,19 +105,8 @@ impl CircleOutput {
 
     /// Writes those who are selected, and within `depth` hops if that is given.
     pub fn print(&self, mut circle: Circle, depth: Option<u32>) -> anyhow::Result<()> {
-        if depth.is_some() || self.min_trust.is_some() || self.top.is_some() {
-            circle.retain(Selection {
-                depth,
-                min_trust: self.min_trust,
-                top: self.top,
-            });
-        }
-        let audience = if self.public {
-            Audience::Public
-        } else {
-            Audience::Private
-        };
-        print_circle(&circle, audience, &self.destination)
+        self.part.select(&mut circle, depth);
+        print_circle(&circle, self.part.audience(), &self.destination)
     }
 }
 
@@ -90,7 +124,7 @@ fn print_circle(
     };
     let people = circle.view(audience).people();
     let left_out = people.len().saturating_sub(max_rows);
-    let mut table = Table::new(["Name", "Home page", "Hops", "Trust", "Status", "Via"]);
+    let mut table = Table::new(["Name", "Home page", "Hops", "Listed by", "Status", "Via"]);
     for person in people.take(max_rows) {
         add_row(&mut table, person);
     }
@@ -123,17 +157,9 @@ fn add_row(table: &mut Table, person: Person) {
         Style::new().dim()
     };
     let name = person.name().unwrap_or("-");
-    let trust = show_trust(person.trust());
+    let listed = person.times_listed().to_string();
     table.add_styled(
-        [name, &home, &hops, &trust, person.status().name(), &via],
+        [name, &home, &hops, &listed, person.status().name(), &via],
         style,
     );
-}
-
-pub(super) fn show_trust(trust: f64) -> String {
-    if trust >= 0.001 || trust == 0.0 {
-        format!("{trust:.4}")
-    } else {
-        format!("{trust:.1e}")
-    }
 }

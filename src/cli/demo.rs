@@ -3,12 +3,17 @@
 use std::ffi::OsStr;
 use std::io;
 use std::net::SocketAddr;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use include_dir::{Dir, File, include_dir};
+use jiff::tz::Offset;
+use jiff::{Span, Timestamp};
+use regex::{Captures, Regex};
 
+use crate::parse::regex;
 use crate::{Network, Scope, Settings};
 
 /// A folder for each host. `NAME.redirect` holds the URL that `NAME` has moved to.
@@ -80,7 +85,20 @@ async fn answer(uri: Uri) -> Response {
         Some("txt") => "text/plain",
         _ => "application/xml",
     };
-    ([(header::CONTENT_TYPE, content_type)], file.contents()).into_response()
+    ([(header::CONTENT_TYPE, content_type)], with_dates(file)).into_response()
+}
+
+/// Turns `{3 days ago}` into a date, so that the demo's blogs never go quiet by themselves.
+fn with_dates(file: &File) -> String {
+    static DAYS_AGO: LazyLock<Regex> = LazyLock::new(|| regex(r"\{([0-9]+) days ago\}"));
+    let today = Offset::UTC.to_datetime(Timestamp::now()).date();
+    let date = |found: &Captures| {
+        let days: i32 = found[1].parse().expect("the demo's numbers are small");
+        today.saturating_sub(Span::new().days(days)).to_string()
+    };
+    DAYS_AGO
+        .replace_all(file.contents_utf8().unwrap_or_default(), date)
+        .into()
 }
 
 fn find_file(uri: &Uri) -> Option<&'static File<'static>> {

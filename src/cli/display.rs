@@ -109,8 +109,10 @@ pub(super) fn waiting(progress: &Progress) -> String {
     if slowest.time < NOTABLE_WAIT {
         format!("waiting for {host}")
     } else if progress.queued_checks == progress.queued {
+        let people = count(progress.people, "person");
+        let checks = count(progress.queued_checks, "profile");
         format!(
-            "only profile checks are left, about {time} for {host}; Ctrl-C shows the circle now"
+            "only profile checks are left, about {time}; Ctrl-C leaves all {people}, with {checks} unverified, most at {host}"
         )
     } else if slowest.pages == progress.queued {
         format!("only {host} is left: politeness needs about {time} for its {pages}")

@@ -11,6 +11,7 @@ use clap::{Args, ValueEnum};
 use super::table::Table;
 use super::usage;
 use crate::Format;
+use crate::output::csv::write_row;
 use crate::store::replace_file;
 
 const BUFFER_SIZE: usize = 64 << 10;
@@ -51,6 +52,9 @@ pub(super) enum OutputFormat {
     Sites,
     #[value(alias = "htm")]
     Html,
+    Blogroll,
+    Mastodon,
+    Atom,
 }
 
 impl OutputFormat {
@@ -70,6 +74,8 @@ impl OutputFormat {
             Self::GraphMl => Format::GraphMl,
             Self::Sites => Format::Sites,
             Self::Html => Format::Html,
+            Self::Blogroll => Format::Blogroll,
+            Self::Mastodon => Format::Mastodon,
             _ => return None,
         })
     }
@@ -91,7 +97,7 @@ impl OutputFormat {
             return vec![Self::Sites, Self::Table, Self::Friends];
         }
         match Self::from_str(extension, IGNORE_CASE) {
-            Ok(Self::Xml) => vec![Self::Xml, Self::RdfXml],
+            Ok(Self::Xml) => vec![Self::Xml, Self::RdfXml, Self::Atom],
             Ok(Self::Json) => vec![Self::Json, Self::Jsonl, Self::Mf2],
             Ok(Self::Jsonl) => vec![Self::Jsonl, Self::Mf2],
             format => format.into_iter().collect(),
@@ -222,6 +228,21 @@ impl<S: FormatSet> Output<S> {
 
     pub fn write_table(&self, table: &Table) -> anyhow::Result<()> {
         self.write(|out| Ok(table.write(out, self.terminal_width())?))
+    }
+
+    pub fn write_csv<const N: usize>(
+        &self,
+        titles: [&str; N],
+        rows: impl Iterator<Item = [String; N]>,
+    ) -> anyhow::Result<()> {
+        self.write(|out| {
+            let mut table = csv::Writer::from_writer(out);
+            write_row(&mut table, titles)?;
+            for row in rows {
+                write_row(&mut table, row.iter().map(String::as_str))?;
+            }
+            Ok(table.flush()?)
+        })
     }
 
     pub fn write_json(&self, value: &impl serde::Serialize) -> anyhow::Result<()> {

@@ -27,8 +27,8 @@ impl<'a> Scheduler<'a> {
         freshness: Freshness,
     ) -> Self {
         Self {
+            urls: UrlStates::new(store, settings, &overrides, freshness),
             planner: Planner::new(&settings.scope, overrides),
-            urls: UrlStates::new(store, settings, freshness),
             has_page_budget: settings.scope.max_pages.is_some(),
         }
     }

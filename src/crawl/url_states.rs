@@ -7,7 +7,7 @@ use super::{FetchReport, Freshness, Progress, Settings};
 use crate::address::Zone;
 use crate::extract::ExtractFlags;
 use crate::plan::{
-    Answer, Exclusions, PageRequest, PageSource, Purpose, UrlId, Urls, stored_record,
+    Answer, Exclusions, Overrides, PageRequest, PageSource, Purpose, UrlId, Urls, stored_record,
 };
 use crate::store::{FrontierChanges, FrontierEntry, FrontierKey, Record, StateError, Store};
 
@@ -70,13 +70,18 @@ pub(super) struct UrlStates<'a> {
 }
 
 impl<'a> UrlStates<'a> {
-    pub fn new(store: &'a Store, settings: &Settings, freshness: Freshness) -> Self {
+    pub fn new(
+        store: &'a Store,
+        settings: &Settings,
+        overrides: &Overrides,
+        freshness: Freshness,
+    ) -> Self {
         Self {
             frontier: Frontier::new(settings.network.per_host),
             progress: Progress::default(),
             store,
             states: TiVec::new(),
-            exclusions: Exclusions::of(&settings.scope),
+            exclusions: Exclusions::of(&settings.scope, overrides),
             freshness,
             offline: settings.scope.offline,
             budget: settings.scope.max_pages.unwrap_or(usize::MAX),

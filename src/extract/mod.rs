@@ -18,6 +18,7 @@ mod link_header;
 mod links;
 pub(crate) mod lists;
 mod names;
+mod nature;
 mod owner;
 mod page;
 pub(crate) mod pipeline;

@@ -7,7 +7,7 @@ use super::links::LinkContext;
 use super::{
     Card, Directives, Event, ExtractFlags, ListLink, MAX_LINKS, MAX_NAME, Review, Software, Ties,
 };
-use super::{author, clip, events, links, names, owner, platforms, reviews, subpages};
+use super::{author, clip, events, links, names, nature, owner, platforms, reviews, subpages};
 use crate::address::Address;
 use crate::parse::html::{Document, Tag};
 use crate::parse::mf2::Microformats;
@@ -42,6 +42,8 @@ pub(crate) struct Page {
     pub comment_feeds: Vec<Address>,
     /// What serves it, if its markup shows it to be somebody's profile.
     pub profile_on: Option<Software>,
+    /// It is the front page of a shop or a news site.
+    pub is_business: bool,
     pub reviews: Vec<Review>,
     pub events: Vec<Event>,
     /// N-Triples from the syntaxes other than microformats.
@@ -122,6 +124,7 @@ impl Page {
 
         if let Some(url) = url {
             page.profile_on = platforms::profile_software(context.document(), url);
+            page.is_business = nature::is_business(context.document(), url);
             page.subpages = subpages::find(&context, url);
             let groups = page.list_finder(&context, url, flags).likely_groups();
             page.links.extend(links_of(&groups, Verdict::Counts));

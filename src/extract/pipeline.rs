@@ -1,10 +1,10 @@
 //! The steps from a response to what it says, in order.
 
 use super::challenge::{is_challenge_page, is_challenge_url};
-use super::link_header;
 use super::rdf::describe_page;
 use super::syntaxes::Graph;
 use super::{AcceptedTypes, Cause, Directives, ExtractFlags, List, Page, Response, Syntax};
+use super::{link_header, nature};
 use crate::address::Address;
 use crate::parse::html::Document;
 use crate::parse::mf2::Microformats;
@@ -94,6 +94,9 @@ fn extract_html(url: &Address, response: &Response, text: &str, flags: ExtractFl
 
     let header = link_header::as_html(response.headers_named("link"));
     let mut page = Page::read_with_header(&microformats, &header, Some(url), flags);
+    if nature::is_parked(&document, &page) {
+        return Extraction::failed(Cause::Parked);
+    }
     page.partial = response.cut.is_some();
     // It is known not to be a list, and a page that calls itself a blogroll was read as one.
     let mut covers = flags | ExtractFlags::LIST;

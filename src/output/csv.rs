@@ -22,7 +22,13 @@ const CARD_COLUMNS: [Field; 6] = [
     Field::Note,
 ];
 
-const LAST_COLUMNS: [&str; 4] = ["cause", "last_seen", "failing_since", "last_post"];
+const LAST_COLUMNS: [&str; 5] = [
+    "cause",
+    "last_seen",
+    "failing_since",
+    "last_post",
+    "times_listed",
+];
 
 pub(super) fn write(view: View, out: &mut Buffered) -> io::Result<()> {
     let mut table = csv::Writer::from_writer(out);
@@ -48,11 +54,13 @@ pub(super) fn write(view: View, out: &mut Buffered) -> io::Result<()> {
         });
         let trouble = Trouble::of(person);
         let last_post = profile.last_post().and_then(rfc_3339);
+        let times_listed = Some(person.times_listed().to_string());
         let last_cells = [
             &trouble.cause,
             &trouble.last_seen,
             &trouble.failing_since,
             &last_post,
+            &times_listed,
         ]
         .map(|cell| cell.as_deref().unwrap_or_default());
         write_row(

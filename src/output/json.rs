@@ -19,6 +19,7 @@ pub(crate) struct PersonRecord<'a> {
     kind: Kind,
     hops: Option<u32>,
     trust: f64,
+    times_listed: usize,
     status: Status,
     #[serde(flatten)]
     trouble: Trouble,
@@ -57,6 +58,7 @@ impl<'a> PersonRecord<'a> {
             kind: person.kind(),
             hops: person.hops(),
             trust: person.trust(),
+            times_listed: person.times_listed(),
             status: person.status(),
             trouble: Trouble::of(person),
             pages: person.pages().collect(),

@@ -3,17 +3,20 @@
 //! Each writer takes a [`View`], and so cannot see what its audience may not. Each writes person by
 //! person, so that a large circle needs no more memory.
 
+pub(crate) mod atom;
+mod blogroll;
 pub(crate) mod calendar;
 mod content_lines;
 pub(crate) mod csv;
 mod graphml;
 pub(crate) mod json;
 pub(crate) mod map;
-mod opml;
+pub(crate) mod mastodon;
+pub(crate) mod opml;
 pub(crate) mod query;
 pub(crate) mod rdf;
 mod sites;
-mod trouble;
+pub(crate) mod trouble;
 mod vcard;
 mod xml;
 
@@ -53,6 +56,10 @@ pub enum Format {
     Sites,
     /// A map and a table in one page that works offline.
     Html,
+    /// A page to publish, with a card for everyone who is alive.
+    Blogroll,
+    /// People's accounts, as the CSV that Mastodon imports.
+    Mastodon,
 }
 
 enum Writer {
@@ -81,6 +88,8 @@ impl Format {
             Self::GraphMl => Writer::Other(graphml::write),
             Self::Sites => Writer::Other(sites::write),
             Self::Html => Writer::Other(map::write),
+            Self::Blogroll => Writer::Other(blogroll::write),
+            Self::Mastodon => Writer::Other(mastodon::write),
         }
     }
 
@@ -103,7 +112,7 @@ impl Circle {
         let view = self.view(audience);
         let mut out = Buffered::with_capacity(1 << 16, &mut out);
         match format.writer() {
-            Writer::Rdf(format) => rdf::write(view, format, &mut out)?,
+            Writer::Rdf(format) => rdf::write(view, audience, format, &mut out)?,
             Writer::Other(write) => write(view, &mut out)?,
         }
         out.flush()

@@ -1,8 +1,9 @@
 //! The URLs that the user wants left alone.
 
+use foldhash::{HashMap, HashSet};
 use wildmatch::WildMatchPattern;
 
-use super::Scope;
+use super::{Overrides, Scope};
 use crate::address::Address;
 
 /// A `?` in one is itself, since URLs are full of them.
@@ -20,14 +21,21 @@ enum Rule {
 }
 
 impl Rule {
+    fn for_place(url: Address) -> Self {
+        if url.is_site_root() {
+            Self::Host(url.site().into())
+        } else {
+            Self::Page(url)
+        }
+    }
+
     fn parse(text: &str) -> Self {
         // `.spam.example` is how proxies' lists write a domain.
         let text = text.trim_start_matches('.');
         let (scheme, rest) = text.split_once("://").unwrap_or(("", text));
         let is_pattern = text.contains('*') || (!scheme.is_empty() && rest.contains('/'));
         match text.parse::<Address>() {
-            Ok(url) if !is_pattern && url.is_site_root() => Self::Host(url.site().into()),
-            Ok(url) if !is_pattern => Self::Page(url),
+            Ok(url) if !is_pattern => Self::for_place(url),
             Ok(url) if !text.contains('*') => Self::Url(Pattern::new(url.as_str())),
             // `*.pl` is for a kind of file, and not for Poland.
             _ if text
@@ -39,20 +47,6 @@ impl Rule {
             _ => Self::Url(Pattern::new(text)),
         }
     }
-
-    fn matches(&self, url: &Address) -> bool {
-        match self {
-            Self::Host(host) => [url.site(), url.host()].iter().any(|name| {
-                let subdomain = name.trim_end_matches('.').strip_suffix(host);
-                subdomain.is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-            }),
-            Self::Page(page) => {
-                url.key() == page.key() || (page.is_folder() && url.is_inside(page))
-            }
-            Self::HostOrUrl(pattern) => pattern.matches(url.host()) || matches_url(pattern, url),
-            Self::Url(pattern) => matches_url(pattern, url),
-        }
-    }
 }
 
 fn matches_url(pattern: &Pattern, url: &Address) -> bool {
@@ -62,21 +56,72 @@ fn matches_url(pattern: &Pattern, url: &Address) -> bool {
         .any(|spelling| pattern.matches(spelling))
 }
 
-pub(crate) struct Exclusions(Vec<Rule>);
+/// A block list may be long, so hosts and pages are looked up and not searched for.
+#[derive(Clone, Default)]
+pub(crate) struct Exclusions {
+    hosts: HashSet<String>,
+    pages_by_site: HashMap<String, Vec<Address>>,
+    host_patterns: Vec<Pattern>,
+    url_patterns: Vec<Pattern>,
+}
 
 impl Exclusions {
-    pub fn of(scope: &Scope) -> Self {
-        Self(
-            scope
-                .exclude
-                .iter()
-                .map(|text| Rule::parse(text.trim()))
-                .collect(),
-        )
+    /// All that is not to be fetched: what is excluded, and what is blocked.
+    pub fn of(scope: &Scope, overrides: &Overrides) -> Self {
+        let mut exclusions = overrides.blocked().clone();
+        for text in &scope.exclude {
+            exclusions.add(Rule::parse(text.trim()));
+        }
+        exclusions
+    }
+
+    /// Adds a host with its subdomains, or a page with all under it.
+    pub(super) fn add_place(&mut self, url: Address) {
+        self.add(Rule::for_place(url));
+    }
+
+    fn add(&mut self, rule: Rule) {
+        match rule {
+            Rule::Host(host) => {
+                self.hosts.insert(host);
+            }
+            Rule::Page(page) => self
+                .pages_by_site
+                .entry(page.site().into())
+                .or_default()
+                .push(page),
+            Rule::HostOrUrl(pattern) => {
+                self.host_patterns.push(pattern.clone());
+                self.url_patterns.push(pattern);
+            }
+            Rule::Url(pattern) => self.url_patterns.push(pattern),
+        }
     }
 
     pub fn contains(&self, url: &Address) -> bool {
-        self.0.iter().any(|rule| rule.matches(url))
+        let is_page =
+            |page: &Address| url.key() == page.key() || (page.is_folder() && url.is_inside(page));
+        (!self.hosts.is_empty()
+            && (self.has_domain_of(url.site()) || self.has_domain_of(url.host())))
+            || (!self.pages_by_site.is_empty()
+                && self
+                    .pages_by_site
+                    .get(url.site())
+                    .is_some_and(|pages| pages.iter().any(is_page)))
+            || self
+                .host_patterns
+                .iter()
+                .any(|pattern| pattern.matches(url.host()))
+            || self
+                .url_patterns
+                .iter()
+                .any(|pattern| matches_url(pattern, url))
+    }
+
+    fn has_domain_of(&self, host: &str) -> bool {
+        let host = Some(host.trim_end_matches('.'));
+        let mut domains = std::iter::successors(host, |host| Some(host.split_once('.')?.1));
+        domains.any(|domain| self.hosts.contains(domain))
     }
 }
 
@@ -128,7 +173,9 @@ mod tests {
             ("*.pl", "ada.example/form.pl", "example.pl"),
             ("*?page=*", "ada.example/?page=2", "ada.example/xpage=2"),
         ] {
-            let rule_matches = |url: &str| Rule::parse(rule).matches(&url.parse().unwrap());
+            let mut exclusions = Exclusions::default();
+            exclusions.add(Rule::parse(rule));
+            let rule_matches = |url: &str| exclusions.contains(&url.parse().unwrap());
             assert!(rule_matches(inside) && !rule_matches(outside), "{rule}");
         }
     }

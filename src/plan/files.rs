@@ -1,9 +1,8 @@
 //! Feeds and FOAF files as ways to a person: the site that one stands for, and a person's own feed.
 
-use jiff::Timestamp;
-
 use super::{Answer, Lookup, Purpose, RedirectChain, Role};
 use crate::address::{Address, Zone};
+use crate::extract::lists::Activity;
 use crate::extract::{Cause, ExtractFlags, List, Page};
 use crate::store::{Outcome, StateError};
 
@@ -23,7 +22,8 @@ pub(crate) struct Given {
     pub feed_title: Option<String>,
 }
 
-/// Finds whom `url` means: a feed or a FOAF file stands for its site. `None` while that is not known.
+/// Finds whom `url` means: a feed or a FOAF file stands for its site. `None` while that is not known,
+/// and if it is blocked.
 ///
 /// `is_file` says that it was given as such a file.
 pub(crate) fn resolve_given(
@@ -45,7 +45,7 @@ pub(crate) fn resolve_given(
     {
         chain = lookup.follow(url, file_purpose(least_zone))?;
     }
-    if matches!(chain.answer, Answer::Waiting) {
+    if matches!(chain.answer, Answer::Waiting) || lookup.is_blocked(chain.end()) {
         return Ok(None);
     }
 
@@ -87,8 +87,7 @@ fn site_of_list(list: &List, chain: &RedirectChain) -> Option<Address> {
 /// What is known of a URL that is said to be a feed.
 #[derive(PartialEq)]
 pub(crate) enum FeedCheck {
-    /// With the date of its last post.
-    Feed(Option<Timestamp>),
+    Feed(Activity),
     NoFeed,
     /// It has not been read, or cannot be now.
     Unknown,
@@ -100,10 +99,15 @@ pub(crate) fn check_feed(
     least_zone: Zone,
 ) -> Result<FeedCheck, StateError> {
     let chain = lookup.follow(url, file_purpose(least_zone))?;
+    if lookup.is_blocked(chain.end()) {
+        return Ok(FeedCheck::NoFeed);
+    }
     Ok(match chain.record().map(|record| &record.outcome) {
         Some(Outcome::List(List::Feed { title, .. })) if is_of_comments(title) => FeedCheck::NoFeed,
-        Some(Outcome::List(List::Feed { last_post, .. })) => FeedCheck::Feed(*last_post),
-        Some(Outcome::Failed(Cause::NotHtml | Cause::Http(404 | 410))) => FeedCheck::NoFeed,
+        Some(Outcome::List(List::Feed { activity, .. })) => FeedCheck::Feed(*activity),
+        Some(Outcome::Failed(Cause::NotHtml | Cause::Parked | Cause::Http(404 | 410))) => {
+            FeedCheck::NoFeed
+        }
         Some(Outcome::Failed(_)) | None => FeedCheck::Unknown,
         Some(_) => FeedCheck::NoFeed,
     })
@@ -132,16 +136,16 @@ pub(crate) fn feed_rank<'u>(
     ))
 }
 
-/// The first of a page's feeds that may be one, with the date of its last post.
+/// The first of a page's feeds that may be one.
 pub(crate) fn feed_of<'p>(
     lookup: &mut impl Lookup,
     page: &'p Page,
     least_zone: Zone,
-) -> Result<Option<(&'p Address, Option<Timestamp>)>, StateError> {
+) -> Result<Option<(&'p Address, Activity)>, StateError> {
     for url in page.feeds.iter().take(FEEDS_READ) {
         match check_feed(lookup, url, least_zone)? {
-            FeedCheck::Feed(last_post) => return Ok(Some((url, last_post))),
-            FeedCheck::Unknown => return Ok(Some((url, None))),
+            FeedCheck::Feed(activity) => return Ok(Some((url, activity))),
+            FeedCheck::Unknown => return Ok(Some((url, Activity::default()))),
             FeedCheck::NoFeed => {}
         }
     }

@@ -10,6 +10,8 @@ use crate::store::{Outcome, Record, StateError};
 
 pub(crate) struct OutgoingLink<'a> {
     pub to: &'a Address,
+    /// As it is written, which may be their feed.
+    pub written: &'a Address,
     pub ties: Ties,
     /// What the link calls them.
     pub text: &'a str,
@@ -98,6 +100,7 @@ impl<L: Lookup, E: FnMut(OutgoingLink)> LinkReader<'_, L, E> {
             if !ties.is_empty() {
                 (self.emit)(OutgoingLink {
                     to: &link.to,
+                    written: &link.to,
                     ties,
                     text: &link.text,
                     heading: &link.heading,
@@ -183,6 +186,7 @@ impl<L: Lookup, E: FnMut(OutgoingLink)> LinkReader<'_, L, E> {
         };
         let link = OutgoingLink {
             to,
+            written: to,
             ties,
             text: &entry.name,
             heading: "",

@@ -69,6 +69,8 @@ pub(crate) trait Lookup {
     /// The pages that a sweep from `home` read.
     fn swept(&self, home: &Address) -> Result<Vec<(Address, Record)>, StateError>;
 
+    fn is_blocked(&self, url: &Address) -> bool;
+
     /// Looks a URL up through its redirects.
     fn follow<'u>(
         &mut self,

@@ -115,6 +115,10 @@ impl Planner {
             let id = planner.intern(seed);
             planner.tasks.push(0, Task::Seed(id));
         }
+        for link in scope.followed_links() {
+            let id = planner.intern(link);
+            planner.tasks.push(1, Task::PrivateLink(id));
+        }
         for page in &scope.read {
             let id = planner.intern(page);
             planner.tasks.push(0, Task::Read(id));
@@ -193,7 +197,7 @@ impl Planner {
             Task::Read(_) => {
                 self.lookup(task, source).follow(&url, purpose)?;
             }
-            Task::Seed(_) => self.add_seed(task, &url, source)?,
+            Task::Seed(_) | Task::PrivateLink(_) => self.add_given(task, &url, source)?,
             Task::Feed(_) => {
                 let mut lookup = self.lookup(task, source);
                 if let Answer::Ready(record) = lookup.get(&url, purpose)?
@@ -220,7 +224,8 @@ impl Planner {
         Ok(())
     }
 
-    fn add_seed(
+    /// Adds a seed or a private link.
+    fn add_given(
         &mut self,
         task: Task,
         url: &Address,
@@ -232,9 +237,12 @@ impl Planner {
         else {
             return Ok(());
         };
-        let id = self.add_link(&given.site, given.least_zone, 0);
+        let id = self.add_link(&given.site, given.least_zone, self.hops_of(task));
         // A friend link may have led there first, and a seed is followed further.
-        if !std::mem::replace(&mut self.facts[id].is_seed, true) && self.facts[id].is_explored {
+        if matches!(task, Task::Seed(_))
+            && !std::mem::replace(&mut self.facts[id].is_seed, true)
+            && self.facts[id].is_explored
+        {
             self.tasks.push(0, Task::Explore(id));
         }
         if let Some(feed) = feed {
@@ -383,6 +391,7 @@ impl Planner {
     fn hops_of(&self, task: Task) -> u32 {
         match task {
             Task::Read(_) | Task::Seed(_) => 0,
+            Task::PrivateLink(_) => 1,
             _ => self.groups.hops(task.url()),
         }
     }
@@ -432,6 +441,10 @@ impl Lookup for TaskLookup<'_> {
             Answer::Missing => {}
         }
         Ok(answer)
+    }
+
+    fn is_blocked(&self, url: &Address) -> bool {
+        self.planner.overrides.blocks(url)
     }
 
     fn swept(&self, home: &Address) -> Result<Vec<(Address, Record)>, StateError> {

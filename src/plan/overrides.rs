@@ -1,15 +1,17 @@
-//! The user's word on which pages are one person.
+//! The user's word on which pages are one person, and which are blocked.
 
 use std::sync::Arc;
 
+use super::Exclusions;
 use crate::address::Address;
 use crate::parse::line_file;
 
-/// From lines such as `same URL URL` and `different URL URL`. It is cheap to clone.
+/// From lines such as `same URL URL`, `different URL URL` and `block URL`. It is cheap to clone.
 #[derive(Clone, Default)]
 pub(crate) struct Overrides {
     same: Arc<[Pair]>,
     different: Arc<[Pair]>,
+    blocked: Arc<Exclusions>,
 }
 
 struct Pair([NamedPage; 2]);
@@ -41,23 +43,44 @@ impl Pair {
     }
 }
 
+/// A host's subdomains and all under a page are blocked anyway, so a `*` for those adds nothing.
+fn place_to_block(text: &str) -> Result<Address, String> {
+    let place = text
+        .trim_start_matches("*.")
+        .trim_start_matches('.')
+        .trim_end_matches("/*");
+    if place.contains('*') || !place.contains(['.', ':']) {
+        return Err(format!("{text:?} is not a host or a page"));
+    }
+    let url = place
+        .parse::<Address>()
+        .map_err(|error| error.to_string())?;
+    Ok(url.at_home_server())
+}
+
 impl Overrides {
     pub const FILE: &str = "overrides.txt";
 
     pub fn parse(bytes: &[u8]) -> Result<Self, String> {
         let mut same = Vec::new();
         let mut different = Vec::new();
+        let mut blocked = Exclusions::default();
         for (number, line) in line_file::lines(bytes) {
             let words: Vec<&str> = line_file::words(&line).collect();
             let (pairs, one, other) = match words[..] {
                 [] => continue,
+                [verb, place] if verb.eq_ignore_ascii_case("block") => {
+                    let place = place_to_block(place);
+                    blocked.add_place(place.map_err(|error| format!("line {number}: {error}"))?);
+                    continue;
+                }
                 [verb, one, other] if verb.eq_ignore_ascii_case("same") => (&mut same, one, other),
                 [verb, one, other] if verb.eq_ignore_ascii_case("different") => {
                     (&mut different, one, other)
                 }
                 _ => {
                     return Err(format!(
-                        "line {number}: {line:?} should be `same URL URL` or `different URL URL`"
+                        "line {number}: {line:?} should be `same URL URL`, `different URL URL` or `block URL`"
                     ));
                 }
             };
@@ -67,6 +90,7 @@ impl Overrides {
         let overrides = Self {
             same: same.into(),
             different: different.into(),
+            blocked: blocked.into(),
         };
         for Pair([one, other]) in &*overrides.same {
             if overrides.are_different(&one.key, &other.key) {
@@ -79,6 +103,15 @@ impl Overrides {
         Ok(overrides)
     }
 
+    pub fn blocked(&self) -> &Exclusions {
+        &self.blocked
+    }
+
+    pub fn blocks(&self, url: &Address) -> bool {
+        self.blocked.contains(url)
+    }
+
+    /// Whether it says nothing of who is who.
     pub fn is_empty(&self) -> bool {
         self.same.is_empty() && self.different.is_empty()
     }

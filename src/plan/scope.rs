@@ -13,7 +13,10 @@ use crate::extract::Ties;
 pub struct Scope {
     /// The people at 0 hops. A feed or a FOAF file stands for its site.
     pub seeds: Vec<Address>,
-    /// What else is known of some of the seeds.
+    /// People whom the first seed follows, beyond those on their pages. The public circle is drawn
+    /// without these.
+    pub links: Vec<Address>,
+    /// What else is known of some of the seeds and links.
     pub labels: BTreeMap<Address, Label>,
     /// The most friend links between a seed and anyone in the circle.
     pub depth: u32,
@@ -47,6 +50,7 @@ impl Default for Scope {
     fn default() -> Self {
         Self {
             seeds: Vec::new(),
+            links: Vec::new(),
             labels: BTreeMap::new(),
             depth: 2,
             follow: Ties::ALL,
@@ -60,9 +64,17 @@ impl Default for Scope {
 }
 
 impl Scope {
+    pub(crate) fn followed_links(&self) -> &[Address] {
+        if self.depth > 0 && self.follow.contains(Ties::FOLLOW) {
+            &self.links
+        } else {
+            &[]
+        }
+    }
+
     /// A label holds a name, which must go when its person is forgotten.
     pub(crate) fn drop_unused_labels(&mut self) {
-        let given: foldhash::HashSet<&Address> = self.seeds.iter().collect();
+        let given: foldhash::HashSet<&Address> = self.seeds.iter().chain(&self.links).collect();
         self.labels.retain(|url, _| given.contains(url));
     }
 }

@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 
 use super::{
-    Answer, Exclusions, Lookup, PageRequest, PageSource, Planner, Purpose, RedirectChain, Scope,
-    UrlId,
+    Answer, Exclusions, Lookup, Overrides, PageRequest, PageSource, Planner, Purpose,
+    RedirectChain, Scope, UrlId,
 };
 use crate::address::{Address, Zone};
 use crate::store::{Record, StateError, Store};
@@ -33,11 +33,11 @@ pub(crate) struct StoredPages<'a> {
 }
 
 impl<'a> StoredPages<'a> {
-    pub fn new(store: &'a Store, scope: &Scope) -> Self {
+    pub fn new(store: &'a Store, scope: &Scope, overrides: &Overrides) -> Self {
         Self {
             store,
             offline: scope.offline,
-            exclusions: Exclusions::of(scope),
+            exclusions: Exclusions::of(scope, overrides),
             max_pages: scope.max_pages,
             counted: HashSet::default(),
         }
@@ -105,7 +105,13 @@ impl Lookup for PlannedPages<'_> {
         stored_record(self.store, url, self.planner.offline).map(Answer::from_stored)
     }
 
+    fn is_blocked(&self, url: &Address) -> bool {
+        self.planner.overrides.blocks(url)
+    }
+
     fn swept(&self, home: &Address) -> Result<Vec<(Address, Record)>, StateError> {
-        self.store.swept(home, self.planner.sweep)
+        let mut pages = self.store.swept(home, self.planner.sweep)?;
+        pages.retain(|(url, _)| !self.is_blocked(url));
+        Ok(pages)
     }
 }

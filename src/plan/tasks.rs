@@ -19,6 +19,8 @@ pub(super) enum Task {
     Read(UrlId),
     /// Find whom a URL means that the user gave as a seed.
     Seed(UrlId),
+    /// The same for one that they gave as a link of their own.
+    PrivateLink(UrlId),
     /// Read the feed that a person's page announces.
     Feed(UrlId),
     /// Read the feed that a list gives for a site, if the site announces none.
@@ -36,6 +38,7 @@ impl Task {
             | Self::Expand(url)
             | Self::Read(url)
             | Self::Seed(url)
+            | Self::PrivateLink(url)
             | Self::Feed(url)
             | Self::ListedFeed { site: url, .. } => url,
         }

@@ -15,7 +15,7 @@ impl State {
         let scope = self.scope()?;
         let stamp = self.stamp_for(&scope)?;
         if let Some(columns) = saved_circle::load(&self.folder, stamp) {
-            return Ok(Circle::new(columns, scope));
+            return Ok(Circle::new(columns, scope, self.overrides()?));
         }
         let store = Store::open(&self.folder)?;
         if self.is_in_use() {
@@ -57,12 +57,12 @@ impl State {
         if self.stamp().ok() != Some(stamp) {
             saved_circle::remove(&self.folder)?;
         }
-        Ok(Circle::new(columns, inputs.scope))
+        Ok(Circle::new(columns, inputs.scope, inputs.overrides))
     }
 
     pub(super) fn unsaved_circle(&self, inputs: Inputs) -> Result<Circle, StateError> {
         let columns = saved_circle::unsaved(&self.folder, &|out| inputs.build(out))?;
-        Ok(Circle::new(columns, inputs.scope))
+        Ok(Circle::new(columns, inputs.scope, inputs.overrides))
     }
 
     pub(super) fn inputs<'s>(

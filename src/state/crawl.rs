@@ -135,6 +135,7 @@ impl<'a> Run<'a> {
         mut frontier: Vec<FrontierEntry>,
     ) -> (Self, Vec<FrontierEntry>) {
         let last = state.saved_crawl().ok().flatten();
+        let last_finished = last.as_ref().and_then(|last| last.last_finished);
         let mut started = SystemTime::now();
         let mut is_saved = last.is_none();
         let is_repeat = last
@@ -159,6 +160,7 @@ impl<'a> Run<'a> {
                 settings,
                 started,
                 is_finished: false,
+                last_finished,
             },
             is_saved,
             is_repeat,
@@ -257,6 +259,9 @@ impl<'a> Run<'a> {
         // A run that the page budget cut short has no say in who left.
         if summary.failure.is_none() && summary.progress.over_budget == 0 {
             summary.failure = self.compare_with_last(&circle)?;
+            if summary.failure.is_none() {
+                self.crawl.last_finished = Some(SystemTime::now());
+            }
         }
         self.crawl.is_finished = true;
         self.save()?;
@@ -288,7 +293,7 @@ impl<'a> Run<'a> {
 
 fn leave_out_forgotten(scope: &mut Scope, store: &Store, observe: &mut impl FnMut(Event)) {
     let mut left_out = BTreeSet::new();
-    for urls in [&mut scope.seeds, &mut scope.read] {
+    for urls in [&mut scope.seeds, &mut scope.links, &mut scope.read] {
         left_out.extend(urls.extract_if(.., |url| store.is_forgotten(url)));
     }
     scope.drop_unused_labels();

@@ -24,6 +24,9 @@ pub(super) struct SavedCrawl {
     /// When it first began, which for a resumed crawl was in an earlier run.
     pub started: SystemTime,
     pub is_finished: bool,
+    /// When a run last came to its end and did not fail.
+    #[serde(default)]
+    pub last_finished: Option<SystemTime>,
 }
 
 /// How far the last crawl got.
@@ -58,6 +61,11 @@ impl State {
             is_finished,
             ..counts
         })
+    }
+
+    /// When a crawl last ran to its end without failing, if one has.
+    pub fn last_finished(&self) -> Result<Option<SystemTime>, StateError> {
+        Ok(self.saved_crawl()?.and_then(|saved| saved.last_finished))
     }
 
     fn last_crawl(&self) -> Result<SavedCrawl, StateError> {

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{CrawlError, State};
 use crate::address::{Address, Zone};
-use crate::circle::{self, Circle};
+use crate::circle::{self, Person, View};
 use crate::extract::lists::feed::{Feed, Post};
 use crate::extract::pipeline::feeds_announced;
 use crate::extract::{AcceptedTypes, Cause};
@@ -20,6 +20,9 @@ const FEEDS_AT_ONCE: usize = 1024;
 pub(crate) struct LatestPosts {
     pub url: Address,
     pub title: String,
+    /// Whose it is, if it was found through the circle.
+    #[serde(skip)]
+    pub author: Option<String>,
     /// The newest first.
     pub entries: Vec<Post>,
 }
@@ -58,12 +61,12 @@ impl State {
 }
 
 /// Each person's main feed, once, the most trusted first.
-pub(crate) fn feeds_of(circle: &Circle) -> impl Iterator<Item = circle::Feed> {
+pub(crate) fn feeds_of(view: View<'_>) -> impl Iterator<Item = (Person<'_>, circle::Feed)> {
     let mut seen = HashSet::default();
-    let feeds = circle
+    let feeds = view
         .people()
-        .filter_map(|person| person.profile().into_feed());
-    feeds.filter(move |feed| seen.insert(feed.url.clone()))
+        .filter_map(|person| Some((person, person.profile().into_feed()?)));
+    feeds.filter(move |(_, feed)| seen.insert(feed.url.clone()))
 }
 
 impl FeedReader {
@@ -114,11 +117,12 @@ impl FeedReader {
 
     fn latest(&self, url: Address, feed: Feed) -> LatestPosts {
         let mut entries = feed.entries;
-        entries.sort_by_key(|post| Reverse(post.published));
+        entries.sort_by_cached_key(|post| Reverse(post.believable_date()));
         entries.truncate(self.entries_per_feed);
         LatestPosts {
             url,
             title: feed.title,
+            author: None,
             entries,
         }
     }

@@ -159,6 +159,7 @@ impl State {
         };
         let scope = &mut saved.settings.scope;
         scope.seeds.retain(|url| !forgotten.contains(url));
+        scope.links.retain(|url| !forgotten.contains(url));
         scope.read.retain(|url| !forgotten.contains(url));
         scope.drop_unused_labels();
         scope

@@ -43,7 +43,7 @@ impl State {
         Ok(Arc::new(Politeness {
             store,
             pacing: PacingFile::open(&self.folder)?,
-            exclusions: Exclusions::of(scope),
+            exclusions: Exclusions::of(scope, &self.overrides()?),
         }))
     }
 }

@@ -46,7 +46,7 @@ impl State {
         let answer = on_large_stack(|| {
             let query =
                 Query::parse(sparql).map_err(|error| QueryError::Invalid(error.to_string()))?;
-            let dataset = self.dataset(&self.circle()?, &query.needs)?;
+            let dataset = self.dataset(&self.circle()?, Audience::Private, &query.needs)?;
             let answer = query.run(&dataset).and_then(QueryAnswer::collect);
             answer.map_err(|error| QueryError::Failed(error.to_string()))
         });
@@ -54,12 +54,18 @@ impl State {
     }
 
     /// The statements of this state's `circle` and pages that a query with these needs can match.
-    pub(crate) fn dataset(&self, circle: &Circle, needs: &Needs) -> Result<Dataset, StateError> {
-        let view = circle.view(Audience::Private);
+    pub(crate) fn dataset(
+        &self,
+        circle: &Circle,
+        audience: Audience,
+        needs: &Needs,
+    ) -> Result<Dataset, StateError> {
+        let view = circle.view(audience);
         let mut builder = DatasetBuilder::new(needs);
         builder.add_circle(view);
-        if needs.page_graphs {
-            builder.add_pages(view, &Store::open(&self.folder)?)?;
+        // The pages hold all that the public circle leaves out.
+        if needs.page_graphs && audience == Audience::Private {
+            builder.add_pages(view, &Store::open(&self.folder)?, &self.overrides()?)?;
         }
         Ok(builder.finish())
     }

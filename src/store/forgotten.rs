@@ -212,6 +212,7 @@ impl Forgotten {
             feeds,
             comment_feeds,
             profile_on: _,
+            is_business: _,
             reviews,
             events,
             statements,

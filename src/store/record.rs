@@ -28,6 +28,8 @@ pub(crate) struct Record {
     pub failing: Option<Box<Failing>>,
     /// We asked for it ourselves, or have checked since that robots.txt would let us.
     pub obeys_robots: bool,
+    /// It is a redirect that does not say that the page has moved for good.
+    pub is_detour: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +53,7 @@ impl Record {
             outcome,
             failing: None,
             obeys_robots: true,
+            is_detour: false,
         }
     }
 
@@ -73,6 +76,10 @@ impl Record {
         };
         Self {
             flags: covers,
+            // A refresh is the only redirect that many static hosts can give.
+            is_detour: matches!(outcome, Outcome::Redirect(_))
+                && !response.is_permanent_redirect()
+                && !response.is_success(),
             validators,
             ..Self::new(outcome, response.zone)
         }

@@ -21,9 +21,8 @@ fn the_command_reference_is_the_help() {
     let main = product.run("--help").out;
     let listed = main
         .lines()
-        .skip_while(|&line| line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
+        .skip_while(|&line| line != "Week by week:")
+        .take_while(|&line| line != "Options:");
     let commands = listed
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
         .filter(|name| !matches!(*name, "" | "help"));
@@ -60,6 +59,15 @@ fn every_command_in_the_readme_and_the_guide_runs() {
     web.file("your-site/rss", "text/xml", "<rss><channel/></rss>");
     let product = Product::on(&web);
     product.write("page.html", card("Ada"));
+    product.write("trusted.txt", "http://your-site.example");
+    product.write(
+        "subscriptions.opml",
+        "<opml><outline xmlUrl='http://cy.example/rss'/>",
+    );
+    product.write(
+        "following_accounts.csv",
+        "Account address\ndee@social.example",
+    );
     let lines = [README, GUIDE]
         .into_iter()
         .flat_map(|doc| blocks(doc, "sh"))
@@ -76,7 +84,7 @@ fn every_command_in_the_readme_and_the_guide_runs() {
             .command(
                 &line
                     .replace("your-site.example", "http://your-site.example")
-                    .replace("--seed ", "--delay 0 --seed "),
+                    .replace("--seed ", "--delay 0 --retries 0 --seed "),
             )
             .output()
             .unwrap();

@@ -23,3 +23,4 @@ mod servers;
 mod sweeping;
 mod transport;
 mod upgrading;
+mod weekly;

@@ -256,8 +256,8 @@ fn changes_outlasts_runs_that_change_nothing_or_are_of_another_circle() {
         .raw("cy", response(410, "", ""));
     product.crawl(REFRESH);
     let expected = [
-        "http://cy.example/ died",
-        "Bo http://bo.example/ now links to http://ada.example/",
+        "Bo http://bo.example/ now links to http://ada.example/ on http://bo.example/",
+        "http://cy.example/ died HTTP 410 Gone",
     ];
     for flags in ["", "--max-pages 1", "--depth 0", REFRESH] {
         product.crawl(flags);
@@ -270,8 +270,8 @@ fn changes_outlasts_runs_that_change_nothing_or_are_of_another_circle() {
         .page("cy", card("Cy"));
     product.crawl(REFRESH);
     let expected = [
-        "Cy http://cy.example/ came back",
-        "Bo http://bo.example/ no longer links to http://ada.example/",
+        "Bo http://bo.example/ no longer links to http://ada.example/ the link is gone from their pages",
+        "Cy http://cy.example/ came back their page can be read again",
     ];
     assert_eq!(changes(), expected);
 }

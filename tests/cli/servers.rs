@@ -8,7 +8,7 @@ use crate::product::*;
 use crate::web::*;
 
 /// Starts a server on a free port, and gives the address that it announces.
-fn listening(product: &Product, line: &str) -> (Running, String) {
+pub fn listening(product: &Product, line: &str) -> (Running, String) {
     let mut child = product
         .command(&format!("{line} --listen 0"))
         .stderr(Stdio::piped())
@@ -41,7 +41,7 @@ fn ask(address: &str, start: &str, headers: &str, body: &str) -> Vec<u8> {
     stream.read_to_end(&mut answer).map(|_| answer).unwrap()
 }
 
-fn text(address: &str, start: &str, headers: &str, body: &str) -> String {
+pub fn text(address: &str, start: &str, headers: &str, body: &str) -> String {
     String::from_utf8(ask(address, start, headers, body)).unwrap()
 }
 

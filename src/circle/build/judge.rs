@@ -33,7 +33,10 @@ pub(super) fn claims(
     for (url, record) in records {
         let mut claims = Vec::new();
         for claim in record.page().iter().flat_map(|page| &page.claims) {
-            claims.push(pages.follow(claim, Purpose::page(record.zone))?);
+            let chain = pages.follow(claim, Purpose::page(record.zone))?;
+            if !pages.planner.overrides.blocks(chain.end()) {
+                claims.push(chain);
+            }
         }
         let url = urls.address(*url);
         own_pages.push(ClaimingPage { url, claims });

@@ -91,7 +91,8 @@ enum Choice {
     Stays(Box<Spelling>),
     /// It is an old address of the page with this key.
     MovedTo(KeyId),
-    Forgotten,
+    /// It is forgotten or blocked.
+    Out,
 }
 
 struct Resolver<'a> {
@@ -157,7 +158,7 @@ impl<'a> Resolver<'a> {
             match self.choose(same_key)? {
                 Choice::Stays(spelling) => spellings.push(*spelling),
                 Choice::MovedTo(new) => moves.push((self.urls.key(same_key[0]), new)),
-                Choice::Forgotten => {}
+                Choice::Out => {}
             }
         }
         match spellings.len() {
@@ -197,8 +198,9 @@ impl<'a> Resolver<'a> {
         if let Some(target) = self.new_home(url, &chain, is_seed) {
             return Ok(Choice::MovedTo(target));
         }
-        if chain.is_forgotten() || self.pages.store.is_forgotten(chain.start) {
-            return Ok(Choice::Forgotten);
+        let is_blocked = self.pages.planner.overrides.blocks(chain.end());
+        if is_blocked || chain.is_forgotten() || self.pages.store.is_forgotten(chain.start) {
+            return Ok(Choice::Out);
         }
         let cause = match chain.failure() {
             Some(Cause::NotFetched) if self.exclusions.contains(chain.end()) => Cause::Excluded,

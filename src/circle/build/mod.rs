@@ -2,6 +2,7 @@
 //! links, spread trust, and write it all out.
 
 mod judge;
+mod link_check;
 mod members;
 mod trust;
 mod walk;
@@ -73,23 +74,23 @@ impl<'a> Inputs<'a> {
 
     /// Returns whether the circle has links that the public may not see.
     fn draw(&self, audience: Audience, out: &mut ColumnWriter) -> Result<bool, StateError> {
-        let scope = Scope {
-            follow: audience.redact_ties(self.scope.follow),
-            ..self.scope.clone()
-        };
+        let scope = audience.redact_scope(&self.scope);
         let mut planner = Planner::new(&scope, self.overrides.clone());
         for home in &self.unlinked {
             planner.add_link(home, Zone::ANY, FAR);
         }
-        planner.advance(&mut StoredPages::new(self.store, &self.scope), usize::MAX)?;
+        planner.advance(
+            &mut StoredPages::new(self.store, &self.scope, &self.overrides),
+            usize::MAX,
+        )?;
         let pages = PlannedPages {
             planner: &planner,
             store: self.store,
         };
         let data_pages = data_pages(pages, &self.scope)?;
-        let members = members::resolve(pages, Exclusions::of(&scope))?;
+        let members = members::resolve(pages, Exclusions::of(&scope, &self.overrides))?;
 
-        let mut graph = walk::walk(self, audience, &mut planner, &members, out)?;
+        let mut graph = walk::walk(self, &scope, audience, &mut planner, &members, out)?;
         trust::spread(&mut graph);
 
         let overview = Overview {
@@ -105,7 +106,11 @@ impl<'a> Inputs<'a> {
 /// The pages that are read for their reviews and events alone.
 fn data_pages(mut pages: PlannedPages, scope: &Scope) -> Result<Vec<DataPage>, StateError> {
     let mut data_pages = Vec::new();
-    for url in &scope.read {
+    for url in scope
+        .read
+        .iter()
+        .filter(|url| !pages.planner.overrides.blocks(url))
+    {
         let chain = pages.follow(url, Purpose::page(Zone::ANY))?;
         data_pages.push(DataPage {
             url: chain.end().clone(),

@@ -8,16 +8,17 @@ use foldhash::{HashMap, HashSet};
 use typed_index_collections::{TiVec, ti_vec};
 
 use super::members::{MemberId, Members};
-use super::{Inputs, judge};
+use super::{Inputs, judge, link_check};
 use crate::address::{Address, Zone};
 use crate::circle::Audience;
-use crate::circle::details::{Details, Feed, HeadedList, PageDetails, Post};
+use crate::circle::details::{CheckedLink, Details, Feed, HeadedList, PageDetails, Post};
 use crate::circle::tables::{Column, mailbox_hash};
 use crate::collections::index_type;
+use crate::extract::lists::Activity;
 use crate::extract::{Field, Ties, is_contact_url, names_differ};
 use crate::plan::{
-    FeedCheck, LinkReader, Lookup, OutgoingLink, PlannedPages, Planner, UrlId, check_feed, feed_of,
-    feed_rank, resolve_given,
+    FeedCheck, LinkReader, Lookup, OutgoingLink, PlannedPages, Planner, Scope, UrlId, check_feed,
+    feed_of, feed_rank, resolve_given,
 };
 use crate::store::columns::ColumnWriter;
 use crate::store::{Record, StateError};
@@ -32,6 +33,8 @@ pub(super) struct Edge {
     pub to: MemberId,
     pub ties: Ties,
     pub page: UrlId,
+    /// The user gave it, and it stands on no page.
+    pub is_private: bool,
 }
 
 /// A member's place in the circle.
@@ -81,10 +84,22 @@ struct FoundLink {
     ties: Ties,
     /// A place in the list of that member's sources.
     source: usize,
+    is_private: bool,
+}
+
+/// What the links of the member in hand come to.
+#[derive(Default)]
+struct Found {
+    links: Vec<FoundLink>,
+    sources: Vec<Address>,
+    headed_lists: Vec<HeadedList>,
+    checked_links: Vec<CheckedLink>,
 }
 
 struct Walker<'a> {
     inputs: &'a Inputs<'a>,
+    /// As this audience may see it.
+    scope: &'a Scope,
     audience: Audience,
     members: &'a Members,
     graph: Graph,
@@ -96,6 +111,7 @@ struct Walker<'a> {
 
 pub(super) fn walk(
     inputs: &Inputs,
+    scope: &Scope,
     audience: Audience,
     planner: &mut Planner,
     members: &Members,
@@ -112,6 +128,7 @@ pub(super) fn walk(
     };
     let mut walker = Walker {
         inputs,
+        scope,
         audience,
         members,
         graph: Graph {
@@ -210,15 +227,15 @@ impl Walker<'_> {
         if self.graph.listed_feeds.contains_key(&member) {
             return Ok(());
         }
-        let last_post = match check_feed(&mut pages, url, least_zone)? {
-            FeedCheck::Feed(last_post) => last_post,
-            FeedCheck::Unknown if !url.is_site_root() => None,
+        let activity = match check_feed(&mut pages, url, least_zone)? {
+            FeedCheck::Feed(activity) => activity,
+            FeedCheck::Unknown if !url.is_site_root() => Activity::default(),
             FeedCheck::Unknown | FeedCheck::NoFeed => return Ok(()),
         };
         let feed = Feed {
             url: url.clone(),
             least_zone,
-            last_post,
+            activity,
         };
         self.graph.listed_feeds.insert(member, feed);
         Ok(())
@@ -247,45 +264,39 @@ impl Walker<'_> {
             store: self.inputs.store,
         };
         let mut records = Vec::new();
-        let mut links = Vec::new();
-        let mut sources = Vec::new();
-        let mut headed_lists = Vec::new();
-        let mut listed_feeds = Vec::new();
+        let mut found = Found::default();
         for page in &self.members.all[member].pages {
             let Some(record) = pages.own_page(page.url)? else {
                 continue;
             };
+            let mut noted = Ok(());
             let mut reader = LinkReader {
                 lookup: &mut { pages },
-                follow: self.audience.redact_ties(self.inputs.scope.follow),
+                follow: self.scope.follow,
                 reads_lists: self.admits_friends(member),
                 emit: |link: OutgoingLink| {
-                    if let Some(to) = self.take_link(member, &link, pages.planner) {
-                        note_heading(&mut headed_lists, &link, self.members.all[to].pages[0].url);
-                        if let Some(feed) = link.feed {
-                            listed_feeds.push((to, feed.clone(), link.least_zone));
-                        }
-                        if sources.last() != Some(link.source) {
-                            sources.push(link.source.clone());
-                        }
-                        links.push(FoundLink {
-                            to,
-                            ties: link.ties,
-                            source: sources.len() - 1,
-                        });
+                    if noted.is_ok() {
+                        noted = self.note_link(member, &link, &mut found, pages);
                     }
                 },
             };
             reader.read(pages.planner.urls.address(page.url), &record, page.role)?;
+            noted?;
             records.push((page.url, record));
         }
-
-        for (to, feed, least_zone) in listed_feeds {
-            self.note_feed(to, &feed, least_zone, pages)?;
+        if self.visited == 0 && self.graph.nodes[member].hops == Some(0) {
+            self.note_private_links(member, &mut found, pages)?;
         }
 
+        let Found {
+            links,
+            sources,
+            headed_lists,
+            checked_links,
+        } = found;
         let details = Details {
             headed_lists,
+            checked_links,
             ..self.details(member, records, pages)?
         };
         self.count_mailboxes(&details);
@@ -296,8 +307,84 @@ impl Walker<'_> {
             to: link.to,
             ties: link.ties,
             page: sources[link.source],
+            is_private: link.is_private,
         };
         self.add_edges(member, links.into_iter().map(edge).collect());
+        Ok(())
+    }
+
+    fn note_link(
+        &mut self,
+        from: MemberId,
+        link: &OutgoingLink,
+        found: &mut Found,
+        pages: PlannedPages,
+    ) -> Result<(), StateError> {
+        let Some(to) = self.take_link(from, link, pages.planner) else {
+            return Ok(());
+        };
+        let friend = &self.members.all[to];
+        note_heading(&mut found.headed_lists, link, friend.pages[0].url);
+        if let Some(feed) = link.feed {
+            self.note_feed(to, feed, link.least_zone, pages)?;
+        }
+        if self.graph.nodes[from].hops == Some(0) {
+            let checked = link_check::check(link, friend, self.admits_friends(to), pages)?;
+            found.checked_links.push(checked);
+        }
+        if found.sources.last() != Some(link.source) {
+            found.sources.push(link.source.clone());
+        }
+        found.links.push(FoundLink {
+            to,
+            ties: link.ties,
+            source: found.sources.len() - 1,
+            is_private: false,
+        });
+        Ok(())
+    }
+
+    fn note_private_links(
+        &mut self,
+        seed: MemberId,
+        found: &mut Found,
+        mut pages: PlannedPages,
+    ) -> Result<(), StateError> {
+        let home = pages
+            .planner
+            .urls
+            .address(self.members.all[seed].pages[0].url);
+        let first_private = found.links.len();
+        for url in self.scope.followed_links() {
+            let label = self.scope.labels.get(url).cloned().unwrap_or_default();
+            let is_feed = label.feed.as_ref() == Some(url);
+            let Some(given) = resolve_given(&mut pages, url, Zone::ANY, is_feed)? else {
+                continue;
+            };
+            let link = OutgoingLink {
+                to: &given.site,
+                written: url,
+                ties: Ties::FOLLOW,
+                text: label
+                    .name
+                    .as_ref()
+                    .or(given.feed_title.as_ref())
+                    .map_or("", String::as_str),
+                heading: "",
+                source: home,
+                least_zone: given.least_zone,
+                feed: given
+                    .feed_title
+                    .as_ref()
+                    .map(|_| url)
+                    .or(label.feed.as_ref()),
+            };
+            self.note_link(seed, &link, found, pages)?;
+            self.graph.has_private_links = true;
+        }
+        for link in &mut found.links[first_private..] {
+            link.is_private = true;
+        }
         Ok(())
     }
 
@@ -334,9 +421,10 @@ impl Walker<'_> {
 
     /// Adds one edge for each friend and each page that links to them.
     fn add_edges(&mut self, from: MemberId, mut links: Vec<Edge>) {
-        links.sort_by_key(|link| (link.to, link.page));
+        let key = |link: &Edge| (link.to, link.is_private, link.page);
+        links.sort_by_key(key);
         let start = self.graph.edges.next_key();
-        for same in links.chunk_by(|one, other| (one.to, one.page) == (other.to, other.page)) {
+        for same in links.chunk_by(|one, other| key(one) == key(other)) {
             let ties = same.iter().map(|link| link.ties).collect();
             self.graph.edges.push(Edge { ties, ..same[0] });
         }
@@ -402,11 +490,11 @@ impl Walker<'_> {
         candidates.sort_by(|one, other| one.0.cmp(&other.0));
         let mut details = Details::default();
         for (_, page, page_url, least_zone) in candidates {
-            if let Some((url, last_post)) = feed_of(&mut pages, page, least_zone)? {
+            if let Some((url, activity)) = feed_of(&mut pages, page, least_zone)? {
                 let feed = Some(Feed {
                     url: url.clone(),
                     least_zone,
-                    last_post,
+                    activity,
                 });
                 if page.is_on_platform(page_url) {
                     details.profile_feed = feed;
@@ -431,6 +519,7 @@ impl Walker<'_> {
             let Some(page) = record.into_page() else {
                 continue;
             };
+            details.is_business |= page.is_business;
             for (url, record) in pages.swept(pages.planner.urls.address(url))? {
                 if let Some(post) = record.page()
                     && !page.has_opted_out()

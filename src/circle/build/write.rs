@@ -7,10 +7,10 @@ use super::members::{MemberId, Members, Trouble};
 use super::walk::Graph;
 use crate::circle::details::Overview;
 use crate::circle::tables::{
-    Column, EdgeRow, IndexRow, Label, NO_HOPS, PageRole, PageRow, PersonId, PersonRow, Span,
-    URLS_IN_CHUNK, index_hash,
+    Column, EdgeRow, IS_PRIVATE, IndexRow, Label, NO_HOPS, PageRole, PageRow, PersonId, PersonRow,
+    Span, URLS_IN_CHUNK, index_hash,
 };
-use crate::extract::{Cause, Kind};
+use crate::extract::Kind;
 use crate::plan::{Planner, UrlId, Urls};
 use crate::store::columns::ColumnWriter;
 
@@ -233,7 +233,7 @@ impl TableWriter<'_, '_> {
             let label = Label {
                 name: name.map(|name| &**name),
                 problem: problem.as_deref(),
-                is_excluded: cause == Some(&Cause::Excluded),
+                cause: cause.cloned(),
                 staleness,
             };
             offsets.push(
@@ -251,7 +251,7 @@ impl TableWriter<'_, '_> {
             for edge in edges_of(member) {
                 self.out.push(&EdgeRow {
                     to: self.person_of[edge.to],
-                    ties: edge.ties.bits(),
+                    ties: edge.ties.bits() | if edge.is_private { IS_PRIVATE } else { 0 },
                     page: edge.page,
                 });
             }

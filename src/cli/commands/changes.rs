@@ -34,9 +34,15 @@ impl Changes {
             // A file must not go on showing earlier changes.
             self.output.write(|_| Ok(()))?;
         } else {
-            let mut table = Table::new(["Name", "Home page", "Change"]);
+            let mut table = Table::new(["Name", "Home page", "Change", "Cause"]);
             for change in &changes {
-                table.add([&change.name, &change.homepage, &change.kind.to_string()]);
+                let cause = change.cause.as_deref().unwrap_or_default();
+                table.add([
+                    &change.name,
+                    &change.homepage,
+                    &change.kind.to_string(),
+                    cause,
+                ]);
             }
             self.output.write_table(&table)?;
         }

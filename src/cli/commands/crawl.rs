@@ -8,6 +8,7 @@ use anyhow::bail;
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 
+use super::{health, suggest};
 use crate::cli::args::{NetworkFlags, time};
 use crate::cli::circle_output::CircleOutput;
 use crate::cli::context::Context;
@@ -16,7 +17,8 @@ use crate::cli::signals::interruption;
 use crate::cli::terminal::{Terminal, count};
 use crate::cli::{Exit, demo, people_file, usage};
 use crate::{
-    Address, Circle, Label, Network, Person, Scope, Settings, State, Status, Summary, Ties, Verdict,
+    Address, Circle, Label, LinkState, Network, Person, Scope, Settings, State, Status, Summary,
+    Ties, Verdict,
 };
 
 /// How many unread pages get a warning.
@@ -24,6 +26,12 @@ const MAX_WARNINGS: usize = 20;
 
 const FORCE_HELP: &str = "Believe pages that are suddenly empty, and accept a run in which \
                           most hosts fail or most people leave";
+
+const MAX_TIME_HELP: &str =
+    "Stop after this long, such as 10m, with the circle so far; the next run continues";
+
+/// How many suggestions the demo shows.
+const DEMO_SUGGESTIONS: usize = 4;
 
 /// `xfn` for all its values, and then each other tie.
 fn link_kinds() -> PossibleValuesParser {
@@ -43,6 +51,9 @@ pub(in crate::cli) struct Crawl {
     /// A file of seeds: a list of URLs with # comments, CSV or OPML; - is stdin
     #[arg(long, value_name = "FILE")]
     seeds: Vec<PathBuf>,
+    /// The first seed's own links, kept private: OPML, Mastodon's follows, CSV or a list
+    #[arg(long, value_name = "FILE")]
+    links: Vec<PathBuf>,
     /// How many friend links away to go
     #[arg(
         long,
@@ -62,6 +73,8 @@ pub(in crate::cli) struct Crawl {
     /// Stop after this many URLs, stored ones included; a larger number continues
     #[arg(long, value_name = "N")]
     max_pages: Option<usize>,
+    #[arg(long, value_name = "DURATION", value_parser = time, help = MAX_TIME_HELP)]
+    max_time: Option<Duration>,
     /// Revalidate stored pages older than this; 0s means all
     #[arg(long, value_name = "DURATION", default_value = "24h", value_parser = time)]
     max_age: Duration,
@@ -99,6 +112,8 @@ pub(in crate::cli) struct Resume {
     /// A new limit on URLs
     #[arg(long, value_name = "N")]
     max_pages: Option<usize>,
+    #[arg(long, value_name = "DURATION", value_parser = time, help = MAX_TIME_HELP)]
+    max_time: Option<Duration>,
     #[arg(long, help = FORCE_HELP)]
     force: bool,
     #[command(flatten)]
@@ -126,6 +141,7 @@ impl Crawl {
         }
         let scope = Scope {
             seeds,
+            links: read_people(&self.links, &mut labels, context.terminal)?,
             labels,
             depth: self.depth.into(),
             follow: self.followed_ties(),
@@ -144,7 +160,12 @@ impl Crawl {
             force: self.force,
             is_demo: false,
         };
-        crawl(context, &settings, &self.output).await
+        if settings.scope.followed_links() != settings.scope.links {
+            context.terminal.warn(
+                "--links needs a --depth of 1 or more, and `follow` among the kinds in --follow",
+            );
+        }
+        crawl(context, &settings, self.max_time, &self.output).await
     }
 
     fn followed_ties(&self) -> Ties {
@@ -187,7 +208,7 @@ impl Resume {
         settings.network = context.network_of_crawl(&settings, &self.network).await?;
         settings.scope.max_pages = self.max_pages.or(settings.scope.max_pages);
         settings.force = self.force;
-        crawl(context, &settings, &self.output).await
+        crawl(context, &settings, self.max_time, &self.output).await
     }
 }
 
@@ -211,25 +232,71 @@ impl Demo {
                 .into()
         };
         let web = demo::Web::start().await?;
-        let exit = crawl(context, &web.settings(), &self.output).await?;
+        let exit = crawl(context, &web.settings(), None, &self.output).await?;
+        if exit == Exit::Done {
+            show_weekly_jobs(&context.circle()?, context.terminal)?;
+        }
         context.terminal.say(next_step);
         Ok(exit)
     }
 }
 
+fn show_weekly_jobs(circle: &Circle, terminal: Terminal) -> anyhow::Result<()> {
+    let mut links = circle.health();
+    links.retain(|link| link.state != LinkState::Ok);
+    for (heading, table) in [
+        (
+            "`xfn-crawl suggest` finds new people to read:",
+            suggest::table(&circle.suggest(DEMO_SUGGESTIONS)),
+        ),
+        (
+            "`xfn-crawl health` finds the links to mend:",
+            health::table(&links),
+        ),
+    ] {
+        let mut text = Vec::new();
+        table.write(&mut text, None)?;
+        terminal.say(format_args!(
+            "\n{heading}\n{}",
+            String::from_utf8_lossy(&text).trim_end()
+        ));
+    }
+    terminal.say("");
+    Ok(())
+}
+
 async fn crawl(
     context: &Context,
     settings: &Settings,
+    max_time: Option<Duration>,
     output: &CircleOutput,
 ) -> anyhow::Result<Exit> {
     output.check()?;
     let terminal = context.terminal;
     let mut display = ProgressDisplay::new(terminal);
+    let interrupted = interruption()?;
+    let mut is_out_of_time = false;
+    let stop = async {
+        tokio::select! {
+            () = interrupted => {}
+            () = tokio::time::sleep(max_time.unwrap_or(Duration::MAX)) => is_out_of_time = true,
+        }
+    };
     let report = context
         .state
-        .crawl(settings, |event| display.observe(event), interruption()?)
+        .crawl(settings, |event| display.observe(event), stop)
         .await?;
     drop(display);
+
+    if report.circle.is_none() && is_out_of_time {
+        if !report.summary.progress.has_read_seed {
+            bail!("--max-time passed before any seed was read");
+        }
+        output.print(output.part.of_state(&context.state)?, None)?;
+        say_summary(&report.summary, terminal);
+        terminal.say("Reached --max-time. This is the circle so far, and the next run continues.");
+        return Ok(Exit::Done);
+    }
 
     let Some(circle) = report.circle else {
         let is_resumable = context
@@ -253,7 +320,7 @@ async fn crawl(
 
     let warnings = unread_pages(&circle);
     let advice = advice(&circle, &settings.scope);
-    if output.wants_everyone {
+    if output.part.wants_everyone {
         output.print(context.everyone()?, None)?;
     } else {
         output.print(circle, None)?;
@@ -319,7 +386,7 @@ fn why_no_friends(seed: Person, follow: Ties) -> String {
          `xfn-crawl extract URL --format friends` shows which links on a page count, and why.\n\
          If your list is on another page, give that as a seed too. A list counts under a heading \
          such as \"Friends\" or \"Blogroll\", and any link does with rel=\"friend\". \
-         A list that a script adds is not seen.",
+         A list that a script adds is not seen. With no list at all, give your feed reader's OPML as --links.",
         seed.home(),
         count(claims.len(), "rel=me claim"),
         pages.join("\n  "),

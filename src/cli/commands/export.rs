@@ -18,7 +18,7 @@ pub(in crate::cli) struct Export {
 
 impl Export {
     pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
-        if self.output.wants_everyone {
+        if self.output.part.wants_everyone {
             self.output.check()?;
             self.output
                 .print(context.everyone_for(&self.output.destination)?, self.depth)?;

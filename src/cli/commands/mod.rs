@@ -7,6 +7,7 @@ pub(super) mod export;
 pub(super) mod extract;
 pub(super) mod feeds;
 pub(super) mod forget;
+pub(super) mod health;
 pub(super) mod import;
 mod manual;
 pub(super) mod proxy;
@@ -14,6 +15,7 @@ pub(super) mod query;
 pub(super) mod scrape;
 pub(super) mod serve;
 pub(super) mod status;
+pub(super) mod suggest;
 pub(super) mod verify;
 pub(super) mod why;
 
@@ -31,6 +33,8 @@ pub(super) async fn run(cli: Cli, terminal: Terminal) -> anyhow::Result<Exit> {
         Command::Demo(command) => command.run(context).await,
         Command::Resume(command) => command.run(context).await,
         Command::Status(command) => command.run(context),
+        Command::Suggest(command) => command.run(context),
+        Command::Health(command) => command.run(context),
         Command::Export(command) => command.run(context),
         Command::Why(command) => command.run(context),
         Command::Verify(command) => command.run(context).await,

@@ -50,9 +50,11 @@ impl Query {
     fn answer(&self, context: &Context) -> anyhow::Result<()> {
         let query = query::Query::parse(&self.text()?).map_err(usage)?;
         let format = self.result_format(query.gives_graph())?;
-        let dataset = context
-            .state
-            .dataset(&context.circle_for(&self.output)?, &query.needs)?;
+        let dataset = context.state.dataset(
+            &context.circle_for(&self.output)?,
+            crate::Audience::Private,
+            &query.needs,
+        )?;
         let results = query.run(&dataset)?;
         let Some(format) = format else {
             return self.print_for_people(QueryAnswer::collect(results)?);

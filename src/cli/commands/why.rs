@@ -7,7 +7,6 @@ use clap::Args;
 use console::Style;
 
 use crate::cli::Exit;
-use crate::cli::circle_output::show_trust;
 use crate::cli::context::Context;
 use crate::cli::terminal::count;
 use crate::{Address, Audience, Circle, Person};
@@ -17,14 +16,14 @@ const LINKERS_NAMED: usize = 5;
 
 #[derive(Args)]
 pub(in crate::cli) struct Why {
-    /// Any page of theirs
+    /// Any page or post of theirs
     url: Address,
 }
 
 impl Why {
     pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
         let circle = context.circle()?;
-        let Some(person) = circle.find(&self.url) else {
+        let Some(person) = circle.find_above(&self.url) else {
             let hint = same_site_hint(&circle, &self.url);
             bail!("nobody in the circle has the page {}{hint}", self.url);
         };
@@ -61,12 +60,16 @@ fn write_chain(person: Person, out: &mut dyn Write) -> io::Result<()> {
     let name = Style::new().bold().apply_to(person.label());
     writeln!(
         out,
-        "{name} is {place}, with trust {}.\n",
-        show_trust(person.trust())
+        "{name} is {place}, and listed by {}.\n",
+        count(person.times_listed(), "person")
     )?;
     for step in &chain {
         write_person(step.from, out)?;
         for tie in step.from.ties().filter(|tie| tie.to == step.to) {
+            if tie.is_private {
+                writeln!(out, "  ↓ {}, in your --links", tie.ties)?;
+                continue;
+            }
             let under = tie.heading().map(|heading| format!(", under “{heading}”"));
             writeln!(
                 out,

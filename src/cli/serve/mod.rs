@@ -4,7 +4,6 @@ mod guard;
 mod snapshot;
 mod sparql;
 
-use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::extract::{Query, State};
@@ -21,6 +20,7 @@ use tokio::task::block_in_place;
 use crate::output::json::PersonRecord;
 use crate::output::map;
 use crate::{Address, Person};
+pub(crate) use guard::OwnHosts;
 pub(crate) use snapshot::Follower;
 pub(crate) use sparql::{Limits, answer_queries_if_asked};
 
@@ -42,14 +42,18 @@ struct Server {
 
 type Parameters = Query<HashMap<String, String>>;
 
-pub(crate) fn router(follower: Follower, limits: Limits, address: SocketAddr) -> Router {
+pub(crate) fn router(follower: Follower, limits: Limits, own_hosts: OwnHosts) -> Router {
     let queries = Semaphore::new(sparql::MAX_CONCURRENT_QUERIES);
     Router::new()
         .route("/", get(page))
         .route("/api/map", get(newer_map))
         .route("/api/lookup", get(lookup))
+        .route("/api/status", get(status))
         .route("/sparql", get(sparql::answer).post(sparql::answer))
-        .layer(middleware::from_fn_with_state(address.ip(), guard::guard))
+        .layer(middleware::from_fn_with_state(
+            Arc::new(own_hosts),
+            guard::guard,
+        ))
         .with_state(Arc::new(Server {
             follower,
             limits,
@@ -82,6 +86,14 @@ async fn newer_map(State(server): State<Arc<Server>>, Query(parameters): Paramet
     ([(header::CONTENT_TYPE, "application/json")], json).into_response()
 }
 
+async fn status(State(server): State<Arc<Server>>) -> Json<Value> {
+    let snapshot = server.follower.current();
+    let mut status = block_in_place(|| server.follower.state_status());
+    status["people"] = snapshot.view().people().len().into();
+    status["statuses"] = json!(snapshot.statuses());
+    Json(status)
+}
+
 #[derive(Serialize)]
 struct Lookup<'a> {
     #[serde(flatten)]
@@ -98,7 +110,7 @@ async fn lookup(State(server): State<Arc<Server>>, Query(parameters): Parameters
         None => return refuse(StatusCode::BAD_REQUEST, "give a page as ?url="),
     };
     let snapshot = server.follower.current();
-    let Some(person) = snapshot.circle.find(&url) else {
+    let Some(person) = snapshot.view().find_above(&url) else {
         return refuse(
             StatusCode::NOT_FOUND,
             &format!("nobody in the circle has the page {url}"),

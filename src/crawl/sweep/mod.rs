@@ -84,7 +84,7 @@ impl Sweeps {
         Self {
             shared: Arc::new(Shared {
                 worker,
-                exclusions: Exclusions::of(scope),
+                exclusions: Exclusions::of(scope, &overrides),
                 news: sender,
             }),
             scope: scope.clone(),
@@ -112,7 +112,8 @@ impl Sweeps {
         );
         let circle = Circle::new(
             Columns::in_memory(|out| inputs.build(out))?,
-            self.scope.clone(),
+            inputs.scope,
+            inputs.overrides,
         );
         for person in circle.people() {
             let home = person.home();

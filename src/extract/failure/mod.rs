@@ -38,7 +38,7 @@ pub enum Status {
     Pending,
     /// robots.txt forbids it.
     Robots,
-    /// It redirects to a page that does not seem to be its owner's.
+    /// It is parked, or redirects to a page that does not seem to be its owner's.
     Elsewhere,
     /// It is not a web page.
     NotHtml,
@@ -131,6 +131,8 @@ pub(crate) enum Cause {
     Login,
     #[error("the server does not send its intermediate TLS certificate, or the issuer is unknown")]
     UnknownIssuer,
+    #[error("a parking or for-sale page")]
+    Parked,
 }
 
 impl Cause {
@@ -140,7 +142,7 @@ impl Cause {
             Self::CutShort => Status::Partial,
             Self::SuddenLoss => Status::Stale,
             Self::RobotsForbid => Status::Robots,
-            Self::LeadsElsewhere(_) => Status::Elsewhere,
+            Self::LeadsElsewhere(_) | Self::Parked => Status::Elsewhere,
             Self::NotHtml => Status::NotHtml,
             Self::Http(404 | 410) => Status::Gone,
             Self::Refused(_) => Status::Refused,
@@ -174,6 +176,14 @@ impl Cause {
     /// Whether this says nothing of the page, but only that it could not be had just then.
     pub fn is_outage(&self) -> bool {
         matches!(self.status(), Status::Unreachable | Status::Refused) && !self.is_clear_no()
+    }
+
+    /// Whether the site turns robots away, and may be well for people.
+    pub fn is_bot_filter(&self) -> bool {
+        matches!(
+            self,
+            Self::Challenge | Self::Http(403 | 406 | 418 | 429) | Self::RobotsHttp(403 | 429)
+        )
     }
 
     /// Whether no answer came at all, as when our own network is down.

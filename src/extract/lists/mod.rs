@@ -8,7 +8,6 @@ mod foaf;
 mod human_json;
 mod opml;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::IntoEnumIterator;
 
@@ -16,6 +15,7 @@ use super::{MAX_LINKS, MAX_NAME, Ties, clip};
 use crate::address::Address;
 use crate::parse::html::{Element, collapse_whitespace};
 use crate::parse::xml;
+pub(crate) use feed::Activity;
 use feed::Feed;
 
 /// The formats are tried in this order. The journal stores their positions, so a new one goes last.
@@ -93,7 +93,7 @@ pub(crate) enum List {
         title: String,
         site: Option<Address>,
         blogroll: Option<Address>,
-        last_post: Option<Timestamp>,
+        activity: Activity,
     },
 }
 
@@ -133,7 +133,7 @@ impl List {
         if let Some(feed) = Feed::read(text, url) {
             return Some(Self::Feed {
                 site: feed.named_site(url),
-                last_post: feed.last_post(),
+                activity: feed.activity(),
                 title: feed.title,
                 blogroll: feed.blogroll,
             });

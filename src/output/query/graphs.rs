@@ -10,6 +10,7 @@ use crate::address::Address;
 use crate::circle::{Person, ReviewsAndEvents, View};
 use crate::extract::rdf::{Sink, describe_page, iri, iri_of};
 use crate::output::rdf::{Graphs, PageInCircle, describe};
+use crate::plan::Overrides;
 use crate::store::{StateError, Store};
 
 /// Makes a dataset with only the statements that a query can match.
@@ -43,7 +44,12 @@ impl<'n> DatasetBuilder<'n> {
     }
 
     /// Adds a graph for each stored page.
-    pub fn add_pages(&mut self, view: View, store: &Store) -> Result<(), StateError> {
+    pub fn add_pages(
+        &mut self,
+        view: View,
+        store: &Store,
+        overrides: &Overrides,
+    ) -> Result<(), StateError> {
         let mut authors: HashMap<Address, Person> = HashMap::default();
         for person in view.people() {
             authors.extend(
@@ -54,7 +60,9 @@ impl<'n> DatasetBuilder<'n> {
             );
         }
         store.each(|url, record| {
-            let Some(page) = record.page() else { return };
+            let Some(page) = record.page().filter(|_| !overrides.blocks(&url)) else {
+                return;
+            };
             let graph = iri(url.as_str());
             let mut insert = |quad: QuadRef| self.insert(quad, Some(&graph));
 

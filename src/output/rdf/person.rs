@@ -126,7 +126,7 @@ impl Description<'_, '_> {
             }
             Graphs::ByPage => {
                 for tie in self.person.ties() {
-                    self.set_source(Some(tie.page));
+                    self.set_source((!tie.is_private).then_some(tie.page));
                     self.sink.ties(
                         self.me,
                         (&iri_of(tie.to.home())).into(),

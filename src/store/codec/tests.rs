@@ -73,6 +73,7 @@ fn page(version: u8) -> Box<Page> {
         page.author = Some("A. Lind".into());
         page.site_name = Some("Bees".into());
         page.profile_on = Some(crate::extract::Software::Forge);
+        page.is_business = true;
         page.comment_feeds = vec![ada()];
         page.events[0].uid = Some("7".into());
     }
@@ -106,6 +107,7 @@ fn records(version: u8) -> Vec<Record> {
         outcome,
         failing: None,
         obeys_robots: true,
+        is_detour: version >= 2,
     };
     let mut records = outcomes.map(record);
     records[records.len() - 1].failing = Some(Box::new(Failing {

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 use serde::Deserialize;
 
 use crate::address::{Address, Zone};
-use crate::extract::lists::Section;
+use crate::extract::lists::{Activity, Section};
 use crate::extract::{
     self, Card, Cause, ExtractFlags, FailureV1, ListFormat, ListLink, Review, SubpageKind, Ties,
     Validators, is_challenge_url, is_comments_url,
@@ -110,6 +110,7 @@ impl From<Record> for store::Record {
             outcome: old.outcome.into(),
             failing,
             obeys_robots: true,
+            is_detour: false,
         }
     }
 }
@@ -154,6 +155,7 @@ impl From<Page> for extract::Page {
             feeds,
             comment_feeds,
             profile_on: None,
+            is_business: false,
             reviews: old.reviews,
             events: old.events.into_iter().map(Into::into).collect(),
             statements: old.statements,
@@ -208,7 +210,7 @@ impl From<List> for extract::List {
                 title,
                 site,
                 blogroll,
-                last_post: None,
+                activity: Activity::default(),
             },
         }
     }

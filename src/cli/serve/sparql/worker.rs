@@ -10,6 +10,7 @@ use axum::http::StatusCode;
 
 use super::{Job, Message, Refusal, Results, accept};
 use crate::State;
+use crate::cli::circle_output::Part;
 use crate::output::query::{self, Dataset, Needs};
 
 pub(super) const FLAG: &str = "--query-worker";
@@ -29,6 +30,7 @@ pub(crate) fn answer_queries_if_asked() -> Option<ExitCode> {
     }
     let mut worker = Worker {
         state: State::new(arguments.next()?),
+        part: serde_json::from_str(arguments.next()?.to_str()?).ok()?,
         loaded: None,
     };
     std::thread::spawn(watch_memory);
@@ -70,6 +72,7 @@ fn send(message: &Message, body: &[u8]) -> io::Result<()> {
 
 struct Worker {
     state: State,
+    part: Part,
     loaded: Option<Loaded>,
 }
 
@@ -133,12 +136,12 @@ impl Worker {
         MEMORY_LIMIT.store(usize::MAX, Relaxed);
         let needs = Needs {
             predicates: None,
-            page_graphs,
+            page_graphs: page_graphs && !self.part.leaves_people_out(),
         };
         let dataset = self
-            .state
-            .circle()
-            .and_then(|circle| self.state.dataset(&circle, &needs));
+            .part
+            .of_state(&self.state)
+            .and_then(|circle| self.state.dataset(&circle, self.part.audience(), &needs));
         let data = memory_in_use();
         MEMORY_LIMIT.store(data + data.max(QUERY_MEMORY), Relaxed);
         send(&Message::Loaded, &[])?;

@@ -12,6 +12,7 @@ use tokio::time::timeout;
 
 use super::worker::{FLAG, OUT_OF_MEMORY};
 use super::{Job, Message, Refusal, Results};
+use crate::cli::circle_output::Part;
 
 /// It is looked up once, since an upgrade takes the running file's name away.
 static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_exe().unwrap_or_default());
@@ -19,6 +20,7 @@ static PROGRAM: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_exe().unw
 /// The workers that have no query just now. Each keeps the data that it has loaded.
 pub(in crate::cli::serve) struct Workers {
     state: PathBuf,
+    part: Part,
     idle: Mutex<Vec<Worker>>,
 }
 
@@ -30,10 +32,11 @@ struct Worker {
 }
 
 impl Workers {
-    pub fn new(state: &Path) -> Self {
+    pub fn new(state: &Path, part: Part) -> Self {
         LazyLock::force(&PROGRAM);
         Self {
             state: state.into(),
+            part,
             idle: Mutex::default(),
         }
     }
@@ -42,7 +45,7 @@ impl Workers {
         let idle = self.idle.lock().unwrap().pop();
         let mut worker = match idle {
             Some(worker) => worker,
-            None => Worker::start(&self.state).map_err(Refusal::internal)?,
+            None => Worker::start(&self.state, self.part).map_err(Refusal::internal)?,
         };
         match worker.ask(job, limit).await {
             Ok(answer) => {
@@ -56,10 +59,11 @@ impl Workers {
 }
 
 impl Worker {
-    fn start(state: &Path) -> io::Result<Self> {
+    fn start(state: &Path, part: Part) -> io::Result<Self> {
         let mut process = Command::new(&*PROGRAM)
             .arg(FLAG)
             .arg(state)
+            .arg(serde_json::to_string(&part)?)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .kill_on_drop(true)

@@ -5,7 +5,7 @@ mod json;
 mod xml;
 
 use jiff::{SignedDuration, Timestamp};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::name;
 use crate::address::Address;
@@ -14,6 +14,10 @@ use crate::parse::xml::{root_name, without_noise};
 
 /// A post may seem this far ahead because its time zone is missing.
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_hours(24);
+
+/// A feed is busy if it has had this many posts in this time.
+const BUSY_POSTS: usize = 10;
+const BUSY_TIME: SignedDuration = SignedDuration::from_hours(30);
 
 #[derive(Debug, Default)]
 pub(crate) struct Feed {
@@ -33,6 +37,23 @@ pub(crate) struct Post {
     pub published: Option<Timestamp>,
 }
 
+/// How a feed is kept up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Activity {
+    pub last_post: Option<Timestamp>,
+    /// It posts as often as a news site does.
+    pub is_busy: bool,
+}
+
+impl Post {
+    /// A date in the future is a mistake, and 1970 or earlier is what a generator writes for a page
+    /// with none.
+    pub fn believable_date(&self) -> Option<Timestamp> {
+        let believable = Timestamp::UNIX_EPOCH + CLOCK_SLACK..Timestamp::now() + CLOCK_SLACK;
+        self.published.filter(|date| believable.contains(date))
+    }
+}
+
 impl Feed {
     /// `None` if the text is not a feed.
     pub fn read(text: &str, url: &Address) -> Option<Self> {
@@ -47,12 +68,23 @@ impl Feed {
         }
     }
 
-    /// The date of its latest post. One in the future is a mistake, and 1970 or earlier is what a
-    /// generator writes for a page with no date.
-    pub fn last_post(&self) -> Option<Timestamp> {
-        let believable = Timestamp::UNIX_EPOCH + CLOCK_SLACK..Timestamp::now() + CLOCK_SLACK;
-        let dates = self.entries.iter().filter_map(|post| post.published);
-        dates.filter(|date| believable.contains(date)).max()
+    pub fn activity(&self) -> Activity {
+        let mut dates: Vec<Timestamp> = self
+            .entries
+            .iter()
+            .filter_map(Post::believable_date)
+            .collect();
+        // A generator may give all its pages the time of the build.
+        dates.sort_unstable();
+        dates.dedup_by_key(|date| date.as_second() / 60);
+        let is_busy = match dates.last_chunk::<BUSY_POSTS>() {
+            Some([first, .., last]) => last.duration_since(*first) < BUSY_TIME,
+            None => false,
+        };
+        Activity {
+            last_post: dates.pop(),
+            is_busy,
+        }
     }
 
     /// The site that it names, or else the one that all its posts are on. A feed's own address says
@@ -123,7 +155,7 @@ mod tests {
             let item = |year| format!("<item><pubdate>1 Jan {year}</pubdate></item>");
             let items: String = years.iter().map(item).collect();
             let feed = Feed::read(&format!("<rss>{items}"), &ada()).unwrap();
-            feed.last_post().map(|date| date.to_string())
+            feed.activity().last_post.map(|date| date.to_string())
         };
         assert_eq!(
             last_post(&["2019", "2999", "2021"]).unwrap(),

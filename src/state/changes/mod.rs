@@ -1,5 +1,7 @@
 //! What differs between two finished circles.
 
+mod causes;
+
 use std::fmt;
 
 use foldhash::{HashMap, HashSet};
@@ -22,6 +24,10 @@ pub struct Change {
     pub homepage: String,
     /// Their name, which may be empty.
     pub name: String,
+    /// How far from a seed they are, or were.
+    pub hops: Option<u32>,
+    /// What brought it about, as a phrase, if that is known.
+    pub cause: Option<String>,
 }
 
 /// What happened to someone.
@@ -67,11 +73,16 @@ impl fmt::Display for ChangeKind {
 
 impl State {
     /// What differs between the last two finished circles that differ at all, of those with the last
-    /// crawl's seeds and depth. `None` until two such crawls have finished.
+    /// crawl's seeds and depth. The nearest people come first. `None` until two such crawls have finished.
     pub fn changes(&self) -> Result<Option<Vec<Change>>, StateError> {
         let history = History::new(&self.folder, &self.settings()?.scope);
         match (history.read(Which::Previous)?, history.read(Which::Latest)?) {
-            (Some(before), Some(after)) => Ok(Some(compare(&before, &after))),
+            (Some(before), Some(after)) => {
+                let mut changes = compare(&before, &after);
+                causes::explain(&mut changes, &before, &self.circle()?, &self.overrides()?);
+                changes.sort_by_key(|change| change.hops.unwrap_or(u32::MAX));
+                Ok(Some(changes))
+            }
             _ => Ok(None),
         }
     }
@@ -144,6 +155,8 @@ fn change(person: &Listed, kind: ChangeKind) -> Change {
         kind,
         homepage: person.home().to_string(),
         name: person.name.clone(),
+        hops: person.hops,
+        cause: None,
     }
 }
 
