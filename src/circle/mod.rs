@@ -5,6 +5,7 @@
 
 mod build;
 mod claims;
+mod communities;
 mod details;
 mod health;
 mod identity;
@@ -24,6 +25,7 @@ use crate::plan::{Overrides, Scope};
 use crate::store::columns::Columns;
 pub(crate) use build::{Inputs, RULES_VERSION};
 pub use claims::{Claim, Verdict};
+pub(crate) use communities::communities;
 pub use details::Staleness;
 pub(crate) use details::{DataPage, Feed, ReviewsAndEvents};
 pub use health::{LinkHealth, LinkState};

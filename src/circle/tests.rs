@@ -44,7 +44,11 @@ pub fn store(pages: &[(impl AsRef<str>, impl AsRef<str>)]) -> Store {
     let store = Store::in_memory();
     for (at, words) in pages {
         let at = url(at.as_ref());
-        store.put(&at, record(&at, words.as_ref())).unwrap();
+        let record = Record {
+            fetched: std::time::UNIX_EPOCH,
+            ..record(&at, words.as_ref())
+        };
+        store.put(&at, record).unwrap();
     }
     store
 }
@@ -390,6 +394,52 @@ fn other_tables_for_the_same_pages_need_another_rules_version() {
     writer.finish(Default::default()).unwrap();
     assert_eq!(
         (RULES_VERSION, xxhash_rust::xxh3::xxh3_64(&bytes)),
-        (4, 2395003861845794750)
+        (4, 537823169894743858)
     );
+}
+
+#[test]
+fn planted_groups_are_found_as_communities() {
+    const GROUPS: usize = 12;
+    const PEOPLE: usize = 1200;
+    let random = &mut fastrand::Rng::with_seed(3);
+    let name = |number| {
+        if number == 0 {
+            "ada".into()
+        } else {
+            format!("p{number}")
+        }
+    };
+    let page = |number: usize| {
+        let link = |_| {
+            let other = random.usize(..PEOPLE);
+            let is_inside = random.f32() < 0.67;
+            format!(
+                ">{} ",
+                name(if is_inside {
+                    other - other % GROUPS + number % GROUPS
+                } else {
+                    other
+                })
+            )
+        };
+        (name(number), (0..12).map(link).collect::<String>())
+    };
+    let pages: Vec<_> = (0..PEOPLE).map(page).collect();
+    let circle = build(Inputs::new(&store(&pages), scope(9), Overrides::default()));
+    let found = communities(circle.people());
+    assert_eq!(found, communities(circle.people()));
+
+    let planted = |person: Person| short(person.home())[1..].parse().unwrap_or(0) % GROUPS;
+    let both: Vec<_> = circle.people().map(planted).zip(found).collect();
+    // How many pairs are together in neither, one, the other, and both.
+    let mut pairs = [[0.0; 2]; 2];
+    for (place, one) in both.iter().enumerate() {
+        for other in &both[..place] {
+            pairs[usize::from(one.0 == other.0)][usize::from(one.1 == other.1)] += 1.0;
+        }
+    }
+    let [[n, f], [p, b]] = pairs;
+    let adjusted_rand_index = 2.0 * (n * b - f * p) / ((n + f) * (f + b) + (n + p) * (p + b));
+    assert!(adjusted_rand_index > 0.95, "{adjusted_rand_index}");
 }

@@ -28,7 +28,10 @@ pub(crate) use sparql::{Limits, answer_queries_if_asked};
 const MAX_LINKS_IN: usize = 1000;
 
 /// The queries that the page offers. Each starts with a comment, which is its title.
-const EXAMPLES: [&str; 3] = [
+const EXAMPLES: [&str; 6] = [
+    include_str!("examples/most_listed.rq"),
+    include_str!("examples/mutual_links.rq"),
+    include_str!("examples/terms.rq"),
     include_str!("examples/guitar_reviews.rq"),
     include_str!("examples/shop_page.rq"),
     include_str!("examples/same_town.rq"),

@@ -25,6 +25,7 @@ pub(super) struct Snapshot {
     /// Tells a page whether it shows this snapshot.
     pub version: String,
     map: OnceLock<Value>,
+    statuses: OnceLock<BTreeMap<Status, usize>>,
     /// They have loaded the state as it was at this snapshot, or later.
     pub workers: Workers,
 }
@@ -36,6 +37,7 @@ impl Snapshot {
             part,
             version: format!("{:x}", fastrand::u64(..)),
             map: OnceLock::new(),
+            statuses: OnceLock::new(),
             workers: Workers::new(state.path(), part),
         }))
     }
@@ -48,12 +50,14 @@ impl Snapshot {
         self.map.get_or_init(|| map::data(self.view()))
     }
 
-    pub fn statuses(&self) -> BTreeMap<Status, usize> {
-        let mut statuses = BTreeMap::new();
-        for person in self.view().people() {
-            *statuses.entry(person.status()).or_default() += 1;
-        }
-        statuses
+    pub fn statuses(&self) -> &BTreeMap<Status, usize> {
+        self.statuses.get_or_init(|| {
+            let mut statuses = BTreeMap::new();
+            for person in self.view().people() {
+                *statuses.entry(person.status()).or_default() += 1;
+            }
+            statuses
+        })
     }
 }
 

@@ -1,4 +1,4 @@
-//! The circle as one web page. `page.js` draws what is laid out here.
+//! The circle as one web page. The modules in `script/` draw what is laid out here.
 
 mod data;
 mod layout;
@@ -13,12 +13,26 @@ use crate::circle::View;
 pub(crate) use data::data;
 
 const STYLE: &str = include_str!("page.css");
-const SCRIPT: &str = concat!(
-    include_str!("map.js"),
-    include_str!("details.js"),
-    include_str!("query.js"),
-    include_str!("page.js"),
-);
+/// Each import must stand on one line.
+const MODULES: &[&str] = &[
+    include_str!("script/dom.js"),
+    include_str!("script/words.js"),
+    include_str!("script/circle.js"),
+    include_str!("script/route.js"),
+    include_str!("script/search.js"),
+    include_str!("script/ticks.js"),
+    include_str!("script/camera.js"),
+    include_str!("script/draw.js"),
+    include_str!("script/labels.js"),
+    include_str!("script/map.js"),
+    include_str!("script/details.js"),
+    include_str!("script/lists.js"),
+    include_str!("script/table.js"),
+    include_str!("script/query.js"),
+    include_str!("script/results.js"),
+    include_str!("script/live.js"),
+    include_str!("script/page.js"),
+];
 
 /// The file is made to be passed on, so it never holds contact details.
 pub(super) fn write(view: View, out: &mut Buffered) -> io::Result<()> {
@@ -34,7 +48,7 @@ pub(crate) fn write_page(
     // A checkout may have other line ends, and a browser hashes what is left when it has made them
     // uniform.
     let style = STYLE.replace('\r', "");
-    let script = SCRIPT.replace('\r', "");
+    let script = script();
     let policy = content_security_policy(&script, &style, live.is_some());
 
     // With no `<` in it, nothing from a page can end the element.
@@ -48,6 +62,15 @@ pub(crate) fn write_page(
         data = embedded,
         script = script
     )
+}
+
+/// The modules as one, since the page is one file. So no two of them may declare the same name.
+fn script() -> String {
+    let lines = MODULES.iter().flat_map(|module| module.lines());
+    lines
+        .filter(|line| !line.starts_with("import "))
+        .flat_map(|line| [line.strip_prefix("export ").unwrap_or(line), "\n"])
+        .collect()
 }
 
 /// Allows the page's own code, photos, and requests to its server if it has one.

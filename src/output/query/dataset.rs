@@ -35,6 +35,16 @@ impl Dataset {
         }
     }
 
+    pub(super) fn has_iri(&self, iri: &str) -> bool {
+        self.terms
+            .find(oxrdf::NamedNodeRef::new_unchecked(iri).into())
+            .is_some()
+    }
+
+    pub(super) fn iris(&self) -> impl Iterator<Item = &str> {
+        self.terms.iris()
+    }
+
     /// Makes it ready for queries, after the last [`Self::insert`].
     pub(super) fn finish(mut self) -> Self {
         self.default_graph.finish();

@@ -3,6 +3,7 @@
 mod algebra;
 mod dataset;
 mod graphs;
+mod hints;
 mod quads;
 mod results;
 mod syntax;
@@ -62,6 +63,7 @@ pub(crate) fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> io::Re
 
 /// A query that has been parsed and checked.
 pub(crate) struct Query {
+    text: String,
     algebra: spargebra::Query,
     pub needs: Needs,
 }
@@ -70,7 +72,16 @@ impl Query {
     pub fn parse(text: &str) -> Result<Self, BadQuery> {
         let mut algebra = syntax::parse(text)?;
         let needs = algebra::prepare(&mut algebra)?;
-        Ok(Self { algebra, needs })
+        Ok(Self {
+            text: text.into(),
+            algebra,
+            needs,
+        })
+    }
+
+    /// Names a term that may be misspelt. `dataset` must be whole, and not only what the query needs.
+    pub fn hint(&self, dataset: &Dataset) -> Option<String> {
+        hints::unused_term(&self.text, dataset)
     }
 
     /// Whether the result is statements, and not rows or a truth value.

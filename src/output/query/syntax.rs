@@ -2,7 +2,7 @@
 
 use spargebra::SparqlParser;
 
-use super::BadQuery;
+use super::{BadQuery, hints};
 use crate::extract::rdf::vocabulary::{MORE_PREFIXES, PREFIXES};
 
 // The parser and the evaluator recurse over a query, so its size and nesting bound the stack.
@@ -81,10 +81,19 @@ impl<'m> SyntaxError<'m> {
         })
     }
 
+    /// In bytes.
+    fn offset_in(&self, query: &str) -> usize {
+        let lines_before: usize = query
+            .split_inclusive('\n')
+            .take(self.line - 1)
+            .map(str::len)
+            .sum();
+        let columns = query[lines_before..].chars().take(self.column - 1);
+        lines_before + columns.map(char::len_utf8).sum::<usize>()
+    }
+
     fn hint(&self) -> &str {
-        if self.expected.contains("Prefix not found") {
-            "unknown prefix"
-        } else if self.expected.len() <= MAX_HINT_LENGTH {
+        if self.expected.len() <= MAX_HINT_LENGTH {
             self.expected
         } else {
             "this cannot stand here"
@@ -97,10 +106,24 @@ fn explain(query: &str, message: &str) -> String {
     let Some(error) = SyntaxError::from_message(message) else {
         return format!("syntax error: {message}");
     };
-    let line = error.line;
+    let stop_of = |text: &str| {
+        let message = parser().parse_query(text).err()?.to_string();
+        Some(SyntaxError::from_message(&message).map_or(0, |error| error.offset_in(text)))
+    };
+    let stopped_at = error.offset_in(query);
+    let (offset, hint) = match hints::diagnose(query, stopped_at, stop_of) {
+        Some(mistake) => (mistake.offset, mistake.problem),
+        None => (stopped_at, error.hint().into()),
+    };
+    let line = query[..offset].split('\n').count();
+    let column = 1 + query[..offset]
+        .rsplit('\n')
+        .next()
+        .unwrap_or_default()
+        .chars()
+        .count();
     // `format!` panics on a greater width.
-    let column = error.column.min(u16::MAX.into());
-    let hint = error.hint();
+    let column = column.min(u16::MAX.into());
     let quoted = query.lines().nth(line - 1).unwrap_or_default();
     let mark = format!("{:>column$}", "^");
     format!("syntax error at line {line}, column {column}: {hint}\n  {quoted}\n  {mark}")
@@ -114,6 +137,35 @@ mod tests {
     fn a_stray_closing_bracket_does_not_hide_nesting() {
         assert_eq!(deepest_nesting("{ ([]) () }"), 3);
         assert_eq!(deepest_nesting("))) (("), 2);
+    }
+
+    #[test]
+    fn the_usual_slips_are_named() {
+        for (query, message) in [
+            (
+                "SELCT * { ?a ?b ?c }",
+                r#"1, column 1: "SELCT" is not a keyword; did you mean SELECT?"#,
+            ),
+            (
+                "ASK {\n?a foaf:name 'x y'\n?a foaf:knows ?b }",
+                "2, column 19: a dot is missing",
+            ),
+            (
+                "ASK { ?a foaf:name ?n ?a foaf:knows ?b }",
+                "1, column 22: a dot is missing",
+            ),
+            (
+                "PREFIX x: <x:> ASK { x:a faof:name ?n }",
+                r#"column 26: unknown prefix "faof"; did you mean foaf?"#,
+            ),
+            (
+                "ASK { ?a ?b '}' # é }",
+                "1, column 5: this { is never closed",
+            ),
+        ] {
+            let said = parse(query).unwrap_err().to_string();
+            assert!(said.contains(message), "{said}");
+        }
     }
 
     #[test]

@@ -79,6 +79,11 @@ impl Terms {
         self.ids.find(&text, |id| self.text_of(id) == text).ok()
     }
 
+    pub fn iris(&self) -> impl Iterator<Item = &str> {
+        (0..self.ends.len())
+            .filter_map(|number| self.text_of(TermId(number as u32)).strip_prefix(IRI))
+    }
+
     pub fn get(&self, id: TermId) -> Term {
         decode(self.text_of(id))
     }

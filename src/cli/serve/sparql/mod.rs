@@ -15,6 +15,7 @@ use std::time::Duration;
 use axum::extract::{RawQuery, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 
@@ -50,6 +51,7 @@ enum Message {
     Results {
         media_type: String,
         length: usize,
+        hint: Option<String>,
     },
     Refusal(Refusal),
 }
@@ -96,6 +98,8 @@ impl IntoResponse for Refusal {
 struct Results {
     media_type: String,
     body: Vec<u8>,
+    /// What may be wrong with the query.
+    hint: Option<String>,
 }
 
 pub(super) async fn answer(
@@ -120,5 +124,11 @@ pub(super) async fn answer(
         (header::CONTENT_TYPE, &*results.media_type),
         (header::VARY, "Accept"),
     ];
-    Ok((headers, results.body).into_response())
+    let hint = results.hint.map(|hint| {
+        [(
+            "x-query-hint",
+            utf8_percent_encode(&hint, NON_ALPHANUMERIC).to_string(),
+        )]
+    });
+    Ok((headers, hint, results.body).into_response())
 }

@@ -86,9 +86,20 @@ impl Worker {
     fn answer_all(&mut self) -> io::Result<()> {
         for line in jobs() {
             match self.answer(&serde_json::from_str(&line)?) {
-                Ok(Results { media_type, body }) => {
+                Ok(Results {
+                    media_type,
+                    body,
+                    hint,
+                }) => {
                     let length = body.len();
-                    send(&Message::Results { media_type, length }, &body)?;
+                    send(
+                        &Message::Results {
+                            media_type,
+                            length,
+                            hint,
+                        },
+                        &body,
+                    )?;
                 }
                 Err(refusal) => send(&Message::Refusal(refusal), &[])?,
             }
@@ -115,6 +126,7 @@ impl Worker {
         Ok(Results {
             media_type: offer.media_type.into(),
             body,
+            hint: query.hint(dataset),
         })
     }
 

@@ -86,10 +86,18 @@ impl Worker {
                 }
                 Message::Loaded => return Err(io::ErrorKind::InvalidData.into()),
                 Message::Refusal(refusal) => return Ok(Err(refusal)),
-                Message::Results { media_type, length } => {
+                Message::Results {
+                    media_type,
+                    length,
+                    hint,
+                } => {
                     let mut body = vec![0; length];
                     self.messages.read_exact(&mut body).await?;
-                    return Ok(Ok(Results { media_type, body }));
+                    return Ok(Ok(Results {
+                        media_type,
+                        body,
+                        hint,
+                    }));
                 }
             }
         }

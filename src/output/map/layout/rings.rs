@@ -1,10 +1,10 @@
 //! A radial tree: a ring for each hop, and everyone near whoever leads to them.
 
 use std::collections::BTreeMap;
-use std::f32::consts::{FRAC_PI_2, TAU};
+use std::f32::consts::TAU;
 
-/// The room that one person needs.
-const SPACING: f32 = 20.0;
+use super::{GOLDEN_STEP, Point, SPACING, point_at};
+
 /// The least room between two rings.
 const RING_GAP: f32 = 150.0;
 /// Wide bands need wide gaps to be told apart, so the gap grows with the root of the head count.
@@ -13,10 +13,10 @@ const GAP_GROWTH: f32 = 4.5;
 const SPARE_ROOM: f32 = 2.0;
 /// The part of a ring that is shared out evenly, so that people without children get a wedge too.
 const EVEN_SHARE: f32 = 0.75;
-/// Steps of the golden ratio keep neighbours in different lanes without a visible pattern.
-const GOLDEN_STEP: f32 = 0.618_034;
+/// A ring with no more people than this is spread evenly, since wedges would leave much of it bare.
+const SPARSE_RING: usize = 40;
 
-pub(super) struct Ring {
+pub(in crate::output::map) struct Ring {
     pub hops: Option<u32>,
     /// To the middle of the band.
     pub radius: f32,
@@ -24,19 +24,19 @@ pub(super) struct Ring {
     pub width: f32,
 }
 
-pub(super) struct Layout {
+pub(in crate::output::map) struct Layout {
     /// Each person's x and y.
-    pub points: Vec<[f32; 2]>,
+    pub points: Vec<Point>,
     /// From the centre outward.
     pub rings: Vec<Ring>,
 }
 
 /// A position in the list of people.
 #[derive(Clone, Copy)]
-pub(super) struct NodeId(pub usize);
+pub(in crate::output::map) struct NodeId(pub usize);
 
 /// A person in the tree.
-pub(super) struct Node {
+pub(in crate::output::map) struct Node {
     pub hops: Option<u32>,
     pub parent: Option<NodeId>,
 }
@@ -52,7 +52,7 @@ impl Node {
 type RingMembers = BTreeMap<u32, Vec<NodeId>>;
 
 /// A parent comes before their children.
-pub(super) fn lay_out(nodes: &[Node]) -> Layout {
+pub(in crate::output::map) fn lay_out(nodes: &[Node]) -> Layout {
     let mut ring_members = RingMembers::new();
     for (index, node) in nodes.iter().enumerate() {
         ring_members
@@ -76,9 +76,21 @@ pub(super) fn lay_out(nodes: &[Node]) -> Layout {
         };
         let lanes = lanes_needed(inner_edge, members.len());
         members.sort_by(|one, other| angles[one.0].total_cmp(&angles[other.0]));
+        let even_angle = |turn: usize| TAU * turn as f32 / members.len() as f32;
+        // An even ring is turned so that people are, on the whole, where their wedges would be.
+        let offsets = members
+            .iter()
+            .enumerate()
+            .map(|(turn, member)| angles[member.0] - even_angle(turn));
+        let offset = offsets.sum::<f32>() / members.len() as f32;
         for (turn, member) in members.iter().enumerate() {
+            let angle = if members.len() <= SPARSE_RING {
+                even_angle(turn) + offset
+            } else {
+                angles[member.0]
+            };
             let lane = ((turn as f32 * GOLDEN_STEP).fract() * lanes as f32).floor();
-            points[member.0] = point_at(inner_edge + lane * SPACING, angles[member.0]);
+            points[member.0] = point_at(inner_edge + lane * SPACING, angle);
         }
         let width = (lanes - 1) as f32 * SPACING;
         rings.push(Ring {
@@ -96,12 +108,6 @@ fn lanes_needed(inner_edge: f32, people: usize) -> usize {
     let area = SPARE_ROOM * people as f32 * SPACING * SPACING;
     let outer_edge = (inner_edge * inner_edge + 2.0 * area / TAU).sqrt();
     ((outer_edge - inner_edge) / SPACING).round().max(1.0) as usize
-}
-
-/// An angle of zero is at the top.
-fn point_at(radius: f32, angle: f32) -> [f32; 2] {
-    let from_x_axis = angle - FRAC_PI_2;
-    [radius * from_x_axis.cos(), radius * from_x_axis.sin()]
 }
 
 /// How wide a wedge a person needs, relative to others.
