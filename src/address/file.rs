@@ -63,7 +63,12 @@ impl Address {
 
     /// False if a feed or a list that gives this as the site of `file` must be mistaken.
     pub(crate) fn may_be_site_of(&self, file: &Self) -> bool {
-        self.key() != file.key() && (self.site() == file.site() || !self.is_placeholder())
+        if self.site() != file.site() {
+            return !self.is_placeholder();
+        }
+        // A host's front page is not the site of the people who have folders on it.
+        let is_hosts_page = self.is_site_root() && !file.is_under(self);
+        self.key() != file.key() && !is_hosts_page
     }
 
     /// Whether it is a sample address, or one that works only on its author's own machine.

@@ -195,14 +195,34 @@ impl Address {
         self.profile_on_home_server().unwrap_or(self)
     }
 
+    /// With no doubled slashes, and with a Mastodon post under its author's profile.
+    pub(crate) fn as_servers_read_it(&self) -> Self {
+        let segments: Vec<&str> = self
+            .path()
+            .split('/')
+            .filter(|segment| !segment.is_empty())
+            .collect();
+        let plain = match segments[..] {
+            ["users", name, "statuses", ..] => {
+                self.join(&format!("/@{name}/{}", segments[3..].join("/")))
+            }
+            _ if self.path().contains("//") => self.join(&format!("/{}", segments.join("/"))),
+            _ => None,
+        };
+        plain.unwrap_or_else(|| self.clone()).at_home_server()
+    }
+
     fn profile_on_home_server(&self) -> Option<Self> {
         let path = self.path().trim_end_matches('/');
         let handle = ["/@", "/web/@", "/deck/@"]
             .iter()
             .find_map(|prefix| path.strip_prefix(prefix))?;
-        let (name, server) = handle
-            .split_once('@')
-            .or_else(|| handle.split_once("%40"))?;
+        let split = handle.split_once('@').or_else(|| handle.split_once("%40"));
+        let (name, server) = match split {
+            None if path.starts_with("/@") => return None,
+            None => (handle, self.host()),
+            Some(parts) => parts,
+        };
         if name.is_empty()
             || handle.contains('/')
             || !server.contains('.')

@@ -74,6 +74,8 @@ pub(crate) struct Feed {
     /// The least public zone that fetching it may go to.
     pub least_zone: Zone,
     pub activity: Activity,
+    /// Only the user's private links give it, so it may hold their token.
+    pub is_private: bool,
 }
 
 impl Feed {
@@ -82,6 +84,7 @@ impl Feed {
             url,
             least_zone,
             activity: Activity::default(),
+            is_private: false,
         }
     }
 }

@@ -76,7 +76,11 @@ impl<'c> View<'c> {
         let mut seen = HashSet::default();
         let mut links = Vec::new();
         for seed in self.seeds() {
-            for link in tables.details(seed.id).checked_links {
+            for mut link in tables.details(seed.id).checked_links {
+                // A feed's query may be the user's token.
+                if !self.shows_contacts && link.url.path() != link.url.path_and_query() {
+                    link.url = tables.address(link.home).clone();
+                }
                 if self.shows_url(&link.url)
                     && seen.insert(link.url.clone())
                     && let Some(person) = self.find(tables.address(link.home))

@@ -29,10 +29,11 @@ impl<'c> Person<'c> {
     /// Reads what their pages say.
     pub fn profile(self) -> Profile<'c> {
         let mut details = self.tables().details(self.id);
-        let feed = details
-            .feed
-            .take()
-            .or_else(|| self.tables().listed_feed(self.id));
+        let feed = details.feed.take().or_else(|| {
+            self.tables()
+                .listed_feed(self.id)
+                .filter(|feed| self.view.shows_contacts || !feed.is_private)
+        });
         let feed = feed.or_else(|| details.profile_feed.take());
         for page in &mut details.pages {
             page.claims.retain_mut(|claim| claim.redact(self.view));

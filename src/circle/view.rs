@@ -77,7 +77,7 @@ impl<'c> View<'c> {
     /// The person whose page `url` is or lies under, as a post does. What lies under a site that
     /// is lost may be anybody's.
     pub fn find_above(self, url: &Address) -> Option<Person<'c>> {
-        let url = url.clone().at_home_server();
+        let url = url.as_servers_read_it();
         if self.drawing.overrides.blocks(&url) {
             return None;
         }

@@ -17,7 +17,7 @@ const SHORT_TEXT: usize = 2000;
 static FOR_SALE: LazyLock<Regex> = LazyLock::new(|| {
     regex(concat!(
         r"(?:domain|domain name|website|\.[a-z]{2,12}) (?:is|may be|might be) (?:for sale|parked)",
-        r"|domain (?:name )?(?:for sale|has expired|is expired|expired|parking)",
+        r"|domain (?:name |registration )?(?:for sale|has expired|is expired|expired|parking)",
         r"|buy this domain|parked (?:free|domain|by )|diese domain (?:steht|kann|kaufen)",
         r"|domaine est (?:à vendre|en vente)|dominio está (?:en venta|a la venta)",
         r"|域名(?:正在)?(?:出售|转让|已过期|到期)|ドメインは(?:販売|お名前)|домен (?:продается|продаётся)",
@@ -64,8 +64,16 @@ pub(super) fn is_parked(document: &Document, page: &Page) -> bool {
     let leads_to_lander = |element: Element| {
         element.tag() == Tag::Script && element.text().contains("href=\"/lander")
     };
-    (text.len() <= SHORT_TEXT && FOR_SALE.is_match(&text.to_lowercase()))
+    (text.len() <= SHORT_TEXT && is_offer(&text.to_lowercase()))
         || (text.is_empty() && document.landmarks().any(leads_to_lander))
+}
+
+/// Someone who writes of their own domain does so in the first person, or with an "if".
+fn is_offer(text: &str) -> bool {
+    let is_personal = text
+        .split(|c: char| !c.is_alphabetic())
+        .any(|word| matches!(word, "i" | "my" | "me"));
+    !is_personal && !text.contains("if this domain") && FOR_SALE.is_match(text)
 }
 
 /// Whether a site's front page shows it to be a shop or a news site.
@@ -108,6 +116,7 @@ mod tests {
                 "<p>My old domain is for sale.<a rel=me href=//social.example/@ada></a>",
                 false,
             ),
+            ("<p>Last week this domain expired. I got it back.", false),
             ("<title>Ada</title><p>My bike is for sale.", false),
         ] {
             assert_eq!(

@@ -71,7 +71,13 @@ pub(crate) fn extract(url: &Address, response: &Response, flags: ExtractFlags) -
 
     // Lists go first, because servers also send them as `text/html`.
     let text = response.text();
-    if let Some(list) = List::read(&text, url) {
+    if let Some(mut list) = List::read(&text, url) {
+        // Its latest posts may be in the part that is missing.
+        if let List::Feed { activity, .. } = &mut list
+            && response.cut.is_some()
+        {
+            *activity = Default::default();
+        }
         return Extraction::complete(Content::List(list));
     }
     if !AcceptedTypes::Html.includes(content_type) {

@@ -80,7 +80,15 @@ fn site_of_list(list: &List, chain: &RedirectChain) -> Option<Address> {
     match named {
         // It may name its own twin in another format.
         Some(site) => site.site_of_file().or_else(|| Some(site.clone())),
-        None => first.site_of_file().or_else(|| last.site_of_file()),
+        None => {
+            // That is where Solid keeps a WebID.
+            let pod = first
+                .as_str()
+                .strip_suffix("profile/card")
+                .and_then(|pod| pod.parse().ok());
+            pod.or_else(|| first.site_of_file())
+                .or_else(|| last.site_of_file())
+        }
     }
 }
 
@@ -136,13 +144,17 @@ pub(crate) fn feed_rank<'u>(
     ))
 }
 
-/// The first of a page's feeds that may be one.
+/// The best of a page's feeds that may be one.
 pub(crate) fn feed_of<'p>(
     lookup: &mut impl Lookup,
     page: &'p Page,
+    page_url: &Address,
     least_zone: Zone,
 ) -> Result<Option<(&'p Address, Activity)>, StateError> {
-    for url in page.feeds.iter().take(FEEDS_READ) {
+    let mut feeds: Vec<&Address> = page.feeds.iter().take(FEEDS_READ).collect();
+    // One on another host may be a friend's, or a group's.
+    feeds.sort_by_key(|feed| feed.site() != page_url.site());
+    for url in feeds {
         match check_feed(lookup, url, least_zone)? {
             FeedCheck::Feed(activity) => return Ok(Some((url, activity))),
             FeedCheck::Unknown => return Ok(Some((url, Activity::default()))),

@@ -204,7 +204,7 @@ impl Planner {
                     && let Some(page) = record.page()
                     && !page.has_opted_out()
                 {
-                    feed_of(&mut lookup, page, record.zone)?;
+                    feed_of(&mut lookup, page, &url, record.zone)?;
                 }
             }
             Task::ListedFeed {

@@ -45,6 +45,12 @@ impl Pair {
 
 /// A host's subdomains and all under a page are blocked anyway, so a `*` for those adds nothing.
 fn place_to_block(text: &str) -> Result<Address, String> {
+    if let Some((name, server)) = text
+        .strip_prefix('@')
+        .and_then(|handle| handle.split_once('@'))
+    {
+        return place_to_block(&format!("{server}/@{name}"));
+    }
     let place = text
         .trim_start_matches("*.")
         .trim_start_matches('.')

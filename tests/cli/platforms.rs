@@ -8,7 +8,8 @@ const ACTOR: &str = "<link rel=alternate type=application/activity+json href=/us
 #[test]
 fn mastodons_spellings_are_one_account() {
     let web = Web::new();
-    let spellings = "other/@bo@social.example social/deck/@Bo@social.example social/users/bo";
+    let spellings =
+        "other/@bo@social.example social/deck/@Bo@social.example social/users/bo social/web/@bo";
     web.page("ada", links("friend", spellings))
         .page("social/@bo", "")
         .raw("social/users/bo", response(301, "Location: /@bo", ""));

@@ -201,6 +201,29 @@ fn private_links_count_but_are_never_public() {
 }
 
 #[test]
+fn a_private_feed_stays_out_of_pages_to_pass_on() {
+    let web = Web::new();
+    web.page("ada", "").page("bo", "").file(
+        "bo/f?key=Secret",
+        "text/xml",
+        "<rss><title>For Secret</title><link>/</link>",
+    );
+    let product = Product::on(&web);
+    product.write("mine", "http://bo.example/f?key=Secret");
+    product.crawl("--links mine");
+    for (format, has_it) in [("opml", true), ("blogroll", false), ("html", false)] {
+        assert_eq!(
+            product
+                .run(&format!("export --format {format}"))
+                .out
+                .contains("Secret"),
+            has_it,
+            "{format}"
+        );
+    }
+}
+
+#[test]
 fn a_block_acts_at_once_and_can_be_lifted() {
     let web = Web::new();
     web.page("ada", friends("bo a.spam old") + &links("me", "spam/ada"))
@@ -221,7 +244,8 @@ fn a_block_acts_at_once_and_can_be_lifted() {
         "block *.spam.example\nblock bo.example/ads",
     );
     wait_until(|| !is_allowed("a.spam.example/post"));
-    assert!(is_allowed("bo.example/2026/1") && !is_allowed("bo.example/ads/1"));
+    assert!(is_allowed("bo.example/2026/1") && !is_allowed("bo.example//ads/1"));
+    assert!(!is_allowed("bo.example/users/eve/statuses/1"));
     assert!(
         !product
             .run("export --all --format json")

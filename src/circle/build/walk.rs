@@ -236,6 +236,7 @@ impl Walker<'_> {
             url: url.clone(),
             least_zone,
             activity,
+            is_private: false,
         };
         self.graph.listed_feeds.insert(member, feed);
         Ok(())
@@ -361,15 +362,16 @@ impl Walker<'_> {
             let Some(given) = resolve_given(&mut pages, url, Zone::ANY, is_feed)? else {
                 continue;
             };
+            // A feed with a query may be made for the user, and have their name in its title.
+            let title = given
+                .feed_title
+                .as_ref()
+                .filter(|_| url.path() == url.path_and_query());
             let link = OutgoingLink {
                 to: &given.site,
                 written: url,
                 ties: Ties::FOLLOW,
-                text: label
-                    .name
-                    .as_ref()
-                    .or(given.feed_title.as_ref())
-                    .map_or("", String::as_str),
+                text: label.name.as_ref().or(title).map_or("", String::as_str),
                 heading: "",
                 source: home,
                 least_zone: given.least_zone,
@@ -379,7 +381,14 @@ impl Walker<'_> {
                     .map(|_| url)
                     .or(label.feed.as_ref()),
             };
+            let known_feeds = self.graph.listed_feeds.len();
             self.note_link(seed, &link, found, pages)?;
+            if self.graph.listed_feeds.len() > known_feeds
+                && let Some(last) = found.links.last()
+                && let Some(feed) = self.graph.listed_feeds.get_mut(&last.to)
+            {
+                feed.is_private = true;
+            }
             self.graph.has_private_links = true;
         }
         for link in &mut found.links[first_private..] {
@@ -490,11 +499,12 @@ impl Walker<'_> {
         candidates.sort_by(|one, other| one.0.cmp(&other.0));
         let mut details = Details::default();
         for (_, page, page_url, least_zone) in candidates {
-            if let Some((url, activity)) = feed_of(&mut pages, page, least_zone)? {
+            if let Some((url, activity)) = feed_of(&mut pages, page, page_url, least_zone)? {
                 let feed = Some(Feed {
                     url: url.clone(),
                     least_zone,
                     activity,
+                    is_private: false,
                 });
                 if page.is_on_platform(page_url) {
                     details.profile_feed = feed;

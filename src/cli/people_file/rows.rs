@@ -33,7 +33,16 @@ impl Columns {
 
     /// `None` if the row names nobody.
     fn person(&self, row: &[String]) -> anyhow::Result<Option<(Address, Label)>> {
-        let Some(found) = cells::find_person(row, self.has_handles)? else {
+        // A blog's name may be a domain.
+        let mut unnamed = row.to_vec();
+        if let Some(name) = self.name.and_then(|column| unnamed.get_mut(column)) {
+            name.clear();
+        }
+        let found = match cells::find_person(&unnamed, self.has_handles)? {
+            None => cells::find_person(row, self.has_handles)?,
+            found => found,
+        };
+        let Some(found) = found else {
             return Ok(None);
         };
         let cell = |column: Option<usize>| row.get(column?).filter(|cell| !cell.is_empty());
@@ -78,7 +87,7 @@ pub(super) fn read(text: &str) -> anyhow::Result<Vec<(Address, Label)>> {
             bail!("line {line}: a quotation mark is never closed");
         }
 
-        let row = cells_of(&record);
+        let row = cells_of(&record, source);
         // A list that was pasted from Markdown may keep its fence.
         if row.first().is_none_or(|cell| cell.starts_with("```")) {
             continue;
@@ -114,13 +123,14 @@ fn separator(text: &str) -> char {
 }
 
 /// Without quotes, a comment, or empty cells at the end.
-fn cells_of(record: &csv::StringRecord) -> Vec<String> {
+fn cells_of(record: &csv::StringRecord, source: &str) -> Vec<String> {
     let mut row = Vec::new();
     for cell in record {
         let said = line_file::without_comment(cell);
         // A name or a note may hold a `#`, as in `Bo #2`.
         let starts_comment = said.len() < cell.len()
-            && (row.is_empty()
+            && !source.contains(&format!("\"{cell}\""))
+            && ((row.is_empty() && said.trim().is_empty())
                 || line_file::words(said).any(|word| address_in(word).is_some())
                 || cell.trim_start().starts_with("# "));
         let cell = if starts_comment { said } else { cell };
@@ -172,6 +182,10 @@ mod tests {
         ] {
             assert_eq!(people(text), "ada.example=Ada bo.example=Bo", "{text}");
         }
+        assert_eq!(
+            people("Name,URL\n\"Bo #2\",bo.example\nCy #3,cy.example\nold.example,dee.example"),
+            "bo.example=Bo #2 cy.example=Cy #3 dee.example="
+        );
         assert_eq!(people("J.R.Lind,ada.example"), "ada.example=J.R.Lind");
         for text in [
             "@bo@social.example",

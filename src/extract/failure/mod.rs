@@ -182,7 +182,7 @@ impl Cause {
     pub fn is_bot_filter(&self) -> bool {
         matches!(
             self,
-            Self::Challenge | Self::Http(403 | 406 | 418 | 429) | Self::RobotsHttp(403 | 429)
+            Self::Challenge | Self::Http(403 | 406 | 418 | 429 | 999) | Self::RobotsHttp(403 | 429)
         )
     }
 

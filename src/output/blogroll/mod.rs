@@ -6,7 +6,7 @@ use htmlize::{escape_attribute, escape_text};
 
 use super::Buffered;
 use crate::circle::{Person, View};
-use crate::extract::{Field, Ties};
+use crate::extract::{Field, Status, Ties};
 
 const STYLE: &str = include_str!("style.css");
 /// In characters. A longer note is cut at a word.
@@ -16,7 +16,9 @@ pub(super) fn write(view: View, out: &mut Buffered) -> io::Result<()> {
     let view = view.without_contacts();
     let owner = view.only_seed();
     let is_listed = |person: &Person| {
-        Some(*person) != owner && person.may_be_alive() && view.shows_url(person.home())
+        // One that is no page may be a private feed whose site is unknown.
+        let is_page = person.status() != Status::NotHtml;
+        Some(*person) != owner && is_page && person.may_be_alive() && view.shows_url(person.home())
     };
     let mut people: Vec<Person> = view.people().filter(is_listed).collect();
     people.sort_by_cached_key(|person| person.label().to_lowercase());

@@ -305,7 +305,8 @@ impl<'w> Import<'w> {
         }
         let lost = self.find_originals(revisits, archives)?;
         self.writer.sync()?;
-        if !self.is_stopped.load(Relaxed) {
+        // Those that are lost are looked for again when more archives are given.
+        if lost == 0 && !self.is_stopped.load(Relaxed) {
             self.save_offsets()?;
         }
         Ok(lost)

@@ -44,7 +44,9 @@ static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn parse(text: &str) -> Option<Timestamp> {
     let text = text.trim();
     let mail_parser = DateTimeParser::new().relaxed_weekday(true);
-    if let Ok(timestamp) = mail_parser.parse_timestamp(text) {
+    // It would take a zone that it does not know for UTC.
+    let has_plain_zone = text.ends_with(|c: char| c.is_ascii_digit()) || text.ends_with("GMT");
+    if has_plain_zone && let Ok(timestamp) = mail_parser.parse_timestamp(text) {
         return Some(timestamp);
     }
     let timestamp = match When::parse(text) {
@@ -157,6 +159,7 @@ mod tests {
         for written in [
             "Tue, 15 Sep 2026 12:00:00 GMT",
             "Tue, 15 Sept 2026 12:00:00 +0000",
+            "Tue, 15 Sep 2026 14:00:00 CEST",
             "Tue, Sep 15 2026 12:00:00",
             "Tuesday, 15 September 2026 14:00 CEST",
             "Tue, 15 Sep 2026 13:00:00 +01:00",

@@ -87,22 +87,36 @@ impl Feed {
         }
     }
 
-    /// The site that it names, or else the one that all its posts are on. A feed's own address says
-    /// less than that if a service hosts it, but more if it is a list of links.
+    /// The site that it names, or else the one that all its posts are on. `None` if its own address
+    /// says more than either.
     pub fn named_site(&self, url: &Address) -> Option<Address> {
+        let of_posts = self.site_of_posts();
+        let is_in_a_site = url.site_of_file().is_some();
+        let has_own_posts = of_posts
+            .as_ref()
+            .is_some_and(|site| site.site() == url.site());
         if let Some(site) = &self.site
             && site.may_be_site_of(url)
         {
-            return Some(site.clone());
+            // People move, and forget this link.
+            let is_left_over = is_in_a_site && has_own_posts && site.site() != url.site();
+            return (!is_left_over).then(|| site.clone());
         }
-        if url.site_of_file().is_some() {
+        // In a site, it may be a list of links.
+        of_posts.filter(|site| {
+            !is_in_a_site && !has_own_posts && !site.is_on_platform() && site.may_be_site_of(url)
+        })
+    }
+
+    /// The front page of the host that all its posts are on.
+    fn site_of_posts(&self) -> Option<Address> {
+        let links = self.entries.iter().filter_map(|post| post.url.as_deref());
+        let mut pages = links.filter_map(|link| Address::resolve(None, link));
+        let first = pages.next()?;
+        if pages.any(|other| other.site() != first.site()) {
             return None;
         }
-        let links = self.entries.iter().filter_map(|post| post.url.as_deref());
-        let mut sites = links.filter_map(|link| Address::resolve(None, link)?.join("/"));
-        let site = sites.next()?;
-        let is_apart = site.site() != url.site() && !site.is_on_platform();
-        (is_apart && site.may_be_site_of(url) && sites.all(|other| other == site)).then_some(site)
+        first.join("/")
     }
 }
 
@@ -173,6 +187,20 @@ mod tests {
         };
         assert_eq!(site_at("burner.example/Bo"), "bo.example".parse().ok());
         assert_eq!(site_at("ada.example/links.xml"), None);
+    }
+
+    #[test]
+    fn a_wrong_link_to_the_site_does_not_count() {
+        for (feed, link, site) in [
+            ("bo.example/feed", "bo.example/log", Some("bo.example/log")),
+            ("bo.example/feed", "https://lapsed.example/", None),
+            ("bo.example/~cy/feed.xml", "/", None),
+        ] {
+            let rss = format!("<rss><link>{link}</link><item><link>/1</link></item>");
+            let url = feed.parse().unwrap();
+            let named = Feed::read(&rss, &url).unwrap().named_site(&url);
+            assert_eq!(named.as_ref().map(Address::short), site, "{link}");
+        }
     }
 
     #[test]

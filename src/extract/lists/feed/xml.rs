@@ -100,6 +100,14 @@ impl Scope {
 
     fn resolve(&self, field: &Field, href: &str) -> Option<Url> {
         let base = self.base_of(field);
+        // A site's settings may give its address with no scheme.
+        let host = href.split('/').next().unwrap_or_default();
+        let own_host = base.as_ref().and_then(Url::host_str);
+        if host.starts_with("www.")
+            || own_host.is_some_and(|own| own.trim_start_matches("www.") == host)
+        {
+            return base?.join(&format!("//{href}")).ok();
+        }
         Url::options().base_url(base.as_ref()).parse(href).ok()
     }
 
