@@ -87,8 +87,8 @@ pub use {
     output::Format,
     plan::{Label, Scope},
     state::{
-        Change, ChangeKind, CrawlError, ImportError, ImportProgress, ImportReport, QueryAnswer,
-        QueryError, Report, State, Summary, Verification, VerifyError,
+        Change, ChangeKind, CrawlError, ImportError, ImportOptions, ImportProgress, ImportReport,
+        QueryAnswer, QueryError, Report, State, Summary, Verification, VerifyError,
     },
     store::StateError,
 };

@@ -110,7 +110,9 @@ async fn an_archive_is_imported_and_queried() {
 
     let state = State::new(folder.path().join("replay"));
     let report = state
-        .import(&[archive], &[], |_| ControlFlow::Continue(()))
+        .import(&[archive], &Default::default(), |_| {
+            ControlFlow::Continue(())
+        })
         .unwrap();
     assert!(report.failures.is_empty() && report.progress.captures > 30);
     settings.record = None;

@@ -50,5 +50,13 @@ def run_warcio(archive: str) -> None:
                 mf2py.parse(doc=record.content_stream().read(), url=record.rec_headers["WARC-Target-URI"])
 
 
+def run_fastwarc(archive: str) -> None:
+    """Only reads the records, and parses not even their HTTP headers."""
+    from fastwarc.warc import ArchiveIterator
+
+    with open(archive, "rb") as stream:
+        print(sum(len(record.reader.read()) for record in ArchiveIterator(stream, parse_http=False)))
+
+
 if __name__ == "__main__":
     globals()[f"run_{sys.argv[1]}"](*sys.argv[2:])

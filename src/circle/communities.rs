@@ -1,49 +1,227 @@
-//! Groups of people who link to each other more than to the rest.
+//! Groups of people who link to each other more than to the rest, by the Louvain method.
+//!
+//! Each node moves to the neighbouring community that raises modularity most. Then each community
+//! becomes one node, and the same is done again. The libraries for this run until nothing moves,
+//! which takes minutes for a million people, so here the work is bounded.
 
 use std::cmp::Reverse;
 
-use leiden_rs::{GraphDataBuilder, Leiden, LeidenConfig};
+use super::Person;
 
-use super::{Person, PersonId};
+/// How often each node may be looked at on one level.
+const MAX_PASSES: usize = 8;
+const NOT_IN_GRAPH: u32 = u32::MAX;
 
 /// The community of each of these people, by the links among them. They are numbered from 0, the
 /// largest first, and the same people and links give the same numbers.
 pub(crate) fn communities<'c>(people: impl Iterator<Item = Person<'c>> + Clone) -> Vec<u32> {
-    let places: foldhash::HashMap<PersonId, usize> =
-        people.clone().map(Person::id).zip(0..).collect();
-    if places.is_empty() {
-        return Vec::new();
-    }
-    let mut graph = GraphDataBuilder::new(places.len());
-    for (from, person) in people.enumerate() {
-        for (friend, _) in person.friends() {
-            if let Some(&to) = places.get(&friend.id()) {
-                graph
-                    .add_edge(from, to, 1.0)
-                    .expect("both are in the graph");
-            }
+    let graph = Graph::of(people);
+    let mut communities = each_alone(&graph);
+    graph.move_nodes(&mut communities);
+    let mut level = graph.merged(&mut communities);
+    loop {
+        let mut merged = each_alone(&level);
+        if !level.move_nodes(&mut merged) {
+            break;
+        }
+        level = level.merged(&mut merged);
+        for community in &mut communities {
+            *community = merged[*community as usize];
         }
     }
-    let config = LeidenConfig::builder().seed(1).build();
-    let found = graph
-        .build()
-        .and_then(|graph| Leiden::new(config).run(&graph));
-    numbered_by_size(found.expect("the graph is sound").partition.as_slice())
+    // Someone who joined a group early may fit another, now that all are known.
+    graph.move_nodes(&mut communities);
+    renumber_by_size(&mut communities);
+    communities
 }
 
-fn numbered_by_size(groups: &[usize]) -> Vec<u32> {
-    let mut sizes = vec![0; groups.iter().max().map_or(0, |last| last + 1)];
+fn each_alone(graph: &Graph) -> Vec<u32> {
+    (0..graph.len() as u32).collect()
+}
+
+/// Returns how many communities there are.
+fn renumber_by_size(communities: &mut [u32]) -> usize {
+    let mut sizes = vec![0_u32; communities.len()];
     let mut in_order = Vec::new();
-    for &group in groups {
-        if sizes[group] == 0 {
-            in_order.push(group);
+    for &community in &*communities {
+        if sizes[community as usize] == 0 {
+            in_order.push(community as usize);
         }
-        sizes[group] += 1;
+        sizes[community as usize] += 1;
     }
-    in_order.sort_by_key(|&group| Reverse(sizes[group]));
-    let mut numbers = vec![0; sizes.len()];
-    for (number, group) in (0..).zip(in_order) {
-        numbers[group] = number;
+    in_order.sort_by_key(|&community| Reverse(sizes[community]));
+    let mut numbers = sizes;
+    for (number, &community) in (0..).zip(&in_order) {
+        numbers[community] = number;
     }
-    groups.iter().map(|&group| numbers[group]).collect()
+    for community in communities {
+        *community = numbers[*community as usize];
+    }
+    in_order.len()
+}
+
+#[derive(Clone, Copy)]
+struct Edge {
+    to: u32,
+    weight: u32,
+}
+
+/// Undirected, with each edge at both its ends.
+struct Graph {
+    /// Where each node's edges start, and then where the last one's end.
+    starts: Vec<usize>,
+    edges: Vec<Edge>,
+    /// The weight of each node's edges, with those inside it.
+    degrees: Vec<u32>,
+}
+
+/// Sums weights by community, and can be emptied in the time that it took to fill.
+struct Tally {
+    weights: Vec<u32>,
+    met: Vec<u32>,
+}
+
+impl Tally {
+    fn new(communities: usize) -> Self {
+        Self {
+            weights: vec![0; communities],
+            met: Vec::new(),
+        }
+    }
+
+    fn add(&mut self, community: u32, weight: u32) {
+        if self.weights[community as usize] == 0 {
+            self.met.push(community);
+        }
+        self.weights[community as usize] += weight;
+    }
+
+    fn drain(&mut self) -> impl Iterator<Item = Edge> {
+        let weights = &mut self.weights;
+        self.met.drain(..).map(|to| Edge {
+            to,
+            weight: std::mem::take(&mut weights[to as usize]),
+        })
+    }
+}
+
+impl Graph {
+    fn of<'c>(people: impl Iterator<Item = Person<'c>> + Clone) -> Self {
+        let index = |person: Person| usize::from(person.id());
+        let mut nodes =
+            vec![NOT_IN_GRAPH; people.clone().map(index).max().map_or(0, |last| last + 1)];
+        for (node, person) in (0..).zip(people.clone()) {
+            nodes[index(person)] = node;
+        }
+        let mut graph = Self {
+            starts: vec![0],
+            edges: Vec::new(),
+            degrees: Vec::new(),
+        };
+        for person in people {
+            let before = graph.edges.len();
+            let neighbours = person
+                .friends()
+                .map(|(friend, _)| friend)
+                .chain(person.linked_by());
+            let ends = neighbours.filter_map(|other| {
+                nodes
+                    .get(index(other))
+                    .filter(|&&node| node != NOT_IN_GRAPH)
+            });
+            graph.edges.extend(ends.map(|&to| Edge { to, weight: 1 }));
+            graph.starts.push(graph.edges.len());
+            graph.degrees.push((graph.edges.len() - before) as u32);
+        }
+        graph
+    }
+
+    fn len(&self) -> usize {
+        self.degrees.len()
+    }
+
+    fn edges_of(&self, node: usize) -> &[Edge] {
+        &self.edges[self.starts[node]..self.starts[node + 1]]
+    }
+
+    /// Returns whether any node has moved.
+    fn move_nodes(&self, communities: &mut [u32]) -> bool {
+        let total: f64 = self.degrees.iter().map(|&degree| f64::from(degree)).sum();
+        let mut community_degrees = vec![0; self.len()];
+        for (&community, degree) in communities.iter().zip(&self.degrees) {
+            community_degrees[community as usize] += degree;
+        }
+        let mut tally = Tally::new(self.len());
+        let mut has_moved = false;
+        for _ in 0..MAX_PASSES {
+            let mut moves = 0;
+            for (node, &degree) in self.degrees.iter().enumerate() {
+                let own = communities[node];
+                community_degrees[own as usize] -= degree;
+                for edge in self.edges_of(node) {
+                    tally.add(communities[edge.to as usize], edge.weight);
+                }
+                // Its links to a community, less those that chance would give.
+                let share = f64::from(degree) / total;
+                let gain = |edge: Edge| {
+                    f64::from(edge.weight) - share * f64::from(community_degrees[edge.to as usize])
+                };
+                let mut best = (
+                    gain(Edge {
+                        to: own,
+                        weight: tally.weights[own as usize],
+                    }),
+                    own,
+                );
+                for edge in tally.drain() {
+                    if gain(edge) > best.0 {
+                        best = (gain(edge), edge.to);
+                    }
+                }
+                community_degrees[best.1 as usize] += degree;
+                communities[node] = best.1;
+                moves += usize::from(best.1 != own);
+            }
+            has_moved |= moves > 0;
+            if moves <= self.len() / 1000 {
+                break;
+            }
+        }
+        has_moved
+    }
+
+    /// The graph with a node for each community, which it numbers anew.
+    fn merged(&self, communities: &mut [u32]) -> Self {
+        let count = renumber_by_size(communities);
+        let mut nodes = each_alone(self);
+        nodes.sort_by_key(|&node| communities[node as usize]);
+        let mut merged = Self {
+            starts: vec![0],
+            edges: Vec::new(),
+            degrees: Vec::new(),
+        };
+        let mut tally = Tally::new(count);
+        for members in
+            nodes.chunk_by(|&one, &other| communities[one as usize] == communities[other as usize])
+        {
+            let own = communities[members[0] as usize];
+            for edge in members
+                .iter()
+                .flat_map(|&node| self.edges_of(node as usize))
+            {
+                tally.add(communities[edge.to as usize], edge.weight);
+            }
+            merged
+                .edges
+                .extend(tally.drain().filter(|edge| edge.to != own));
+            merged.starts.push(merged.edges.len());
+            merged.degrees.push(
+                members
+                    .iter()
+                    .map(|&node| self.degrees[node as usize])
+                    .sum(),
+            );
+        }
+        merged
+    }
 }

@@ -23,6 +23,8 @@ pub(super) struct Details {
     /// The one that a profile of theirs does, which counts for less than one that a list gives.
     pub profile_feed: Option<Feed>,
     pub headed_lists: Vec<HeadedList>,
+    /// When each page that has links of theirs was read.
+    pub sources: Vec<(UrlId, SystemTime)>,
     pub is_business: bool,
     /// Only a seed has these.
     pub checked_links: Vec<CheckedLink>,

@@ -1,5 +1,7 @@
 //! One person in a circle.
 
+use std::time::SystemTime;
+
 use super::tables::{EdgeRow, IS_PRIVATE, NO_HOPS, PageRole, PersonRow, Tables};
 use super::{PersonId, Staleness, View};
 use crate::address::Address;
@@ -215,6 +217,19 @@ impl<'c> Person<'c> {
         edges.filter_map(move |edge| {
             self.view.if_selected(edge.to)?;
             Some(self.tie(edge))
+        })
+    }
+
+    /// [`Self::ties`], each with when its page was read.
+    pub(crate) fn dated_ties(self) -> impl Iterator<Item = (Tie<'c>, Option<SystemTime>)> {
+        let sources = self.tables().details(self.id).sources;
+        self.tables().edges(self.id).iter().filter_map(move |edge| {
+            self.view.if_selected(edge.to)?;
+            let tie = self.tie(edge);
+            let source = sources
+                .iter()
+                .find(|&&(page, _)| page == edge.page && !tie.is_private);
+            Some((tie, source.map(|&(_, time)| time)))
         })
     }
 

@@ -394,7 +394,7 @@ fn other_tables_for_the_same_pages_need_another_rules_version() {
     writer.finish(Default::default()).unwrap();
     assert_eq!(
         (RULES_VERSION, xxhash_rust::xxh3::xxh3_64(&bytes)),
-        (4, 537823169894743858)
+        (5, 14203514267085303678)
     );
 }
 

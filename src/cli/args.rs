@@ -89,7 +89,7 @@ pub(super) enum Command {
     Forget(forget::Forget),
     /// Ask the circle and the stored pages a SPARQL query
     Query(query::Query),
-    /// Store the pages of web archives, for --offline and export --all
+    /// Store the pages of web archives, or merge other states, for --offline and --all
     Import(import::Import),
     /// Print the microformats of pages as JSON, or all that they say as RDF, by GRDDL too
     Extract(extract::Extract),

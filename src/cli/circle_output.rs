@@ -19,7 +19,7 @@ impl FormatSet for Circles {
         use OutputFormat::*;
         &[
             Table, Turtle, NTriples, NQuads, TriG, RdfXml, JsonLd, Json, Csv, Vcf, Opml, GraphMl,
-            Sites, Html, Blogroll, Mastodon,
+            Sites, Html, Blogroll, Mastodon, Links,
         ]
     };
     const HELP: &str = "The format [default: by the extension of -o, \

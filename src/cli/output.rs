@@ -54,6 +54,7 @@ pub(super) enum OutputFormat {
     Html,
     Blogroll,
     Mastodon,
+    Links,
     Atom,
 }
 
@@ -76,6 +77,7 @@ impl OutputFormat {
             Self::Html => Format::Html,
             Self::Blogroll => Format::Blogroll,
             Self::Mastodon => Format::Mastodon,
+            Self::Links => Format::Links,
             _ => return None,
         })
     }

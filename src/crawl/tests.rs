@@ -68,7 +68,7 @@ impl<'a> Run<'a> {
     fn answer(&mut self, job: Job) {
         let record = self.web.get(&job.url).unwrap();
         let mut record = record.unwrap_or(Record::of_failure(Cause::Http(404)));
-record.fetched = SystemTime::now();
+        record.fetched = SystemTime::now();
         self.store.put(&job.url, record).unwrap();
         self.scheduler.complete(job.id, &FetchReport::default());
         assert!(self.fetched.insert(job.url), "a URL was fetched twice");

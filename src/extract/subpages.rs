@@ -193,6 +193,11 @@ pub(super) fn list_kind_by_heading(document: &Document) -> ListKind {
     }
 }
 
+/// Whether its path alone would make it a subpage.
+pub(super) fn has_topic(url: &Address) -> bool {
+    !is_tag_archive(url) && topic_of_path(url.path(), !is_post(url.path())).is_some()
+}
+
 /// A page that a query picks out has no folder of its own.
 fn is_picked_by_query(url: &Address) -> bool {
     // The first test only spares making the key.
@@ -206,7 +211,7 @@ fn is_tag_archive(url: &Address) -> bool {
 }
 
 /// Whether a link looks like one to a post, whose title may have any words.
-fn is_post(href: &str) -> bool {
+pub(super) fn is_post(href: &str) -> bool {
     let is_dated = |segment: &str| segment.bytes().take_while(u8::is_ascii_digit).count() >= 4;
     let mut segments = href.trim_end_matches('/').rsplit('/');
     segments.next().is_some_and(is_dated)

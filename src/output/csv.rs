@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use super::Buffered;
 use super::trouble::{Trouble, rfc_3339};
 use crate::address::Address;
-use crate::circle::View;
+use crate::circle::{View, communities};
 use crate::extract::Field;
 
 const COLUMNS: [&str; 7] = [
@@ -22,19 +22,20 @@ const CARD_COLUMNS: [Field; 6] = [
     Field::Note,
 ];
 
-const LAST_COLUMNS: [&str; 5] = [
+const LAST_COLUMNS: [&str; 6] = [
     "cause",
     "last_seen",
     "failing_since",
     "last_post",
     "times_listed",
+    "community",
 ];
 
 pub(super) fn write(view: View, out: &mut Buffered) -> io::Result<()> {
     let mut table = csv::Writer::from_writer(out);
     let columns = COLUMNS.into_iter().chain(CARD_COLUMNS.map(Field::name));
     write_row(&mut table, columns.chain(LAST_COLUMNS))?;
-    for person in view.people() {
+    for (person, community) in view.people().zip(communities(view.people())) {
         let profile = person.profile();
         let hops = person.hops().map(|hops| hops.to_string());
         let pages: Vec<&str> = person.pages().map(Address::as_str).collect();
@@ -55,12 +56,14 @@ pub(super) fn write(view: View, out: &mut Buffered) -> io::Result<()> {
         let trouble = Trouble::of(person);
         let last_post = profile.last_post().and_then(rfc_3339);
         let times_listed = Some(person.times_listed().to_string());
+        let community = Some(community.to_string());
         let last_cells = [
             &trouble.cause,
             &trouble.last_seen,
             &trouble.failing_since,
             &last_post,
             &times_listed,
+            &community,
         ]
         .map(|cell| cell.as_deref().unwrap_or_default());
         write_row(

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use quick_xml::Writer;
 
 use super::{Buffered, xml};
-use crate::circle::{Person, View};
+use crate::circle::{Person, View, communities};
 
 const NAMESPACE: &str = "http://graphml.graphdrawing.org/xmlns";
 
@@ -17,11 +17,12 @@ pub(super) fn write(view: View, out: &mut Buffered) -> io::Result<()> {
             declare(root, "node", "status", "string")?;
             declare(root, "node", "trust", "double")?;
             declare(root, "node", "hops", "int")?;
+            declare(root, "node", "community", "int")?;
             declare(root, "edge", "ties", "string")?;
             declare(root, "edge", "weight", "double")?;
             xml::element(root, "graph", &[("edgedefault", "directed")], |graph| {
-                for person in view.people() {
-                    write_node(graph, person)?;
+                for (person, community) in view.people().zip(communities(view.people())) {
+                    write_node(graph, person, community)?;
                 }
                 for person in view.people() {
                     write_edges(graph, person)?;
@@ -48,13 +49,14 @@ fn declare(
     xml::empty_element(root, "key", &attributes)
 }
 
-fn write_node(graph: &mut Writer<impl Write>, person: Person) -> io::Result<()> {
+fn write_node(graph: &mut Writer<impl Write>, person: Person, community: u32) -> io::Result<()> {
     let home = person.home().as_str();
     xml::element(graph, "node", &[("id", home)], |node| {
         write_data(node, "label", person.label())?;
         write_data(node, "homepage", home)?;
         write_data(node, "status", person.status().name())?;
         write_data(node, "trust", &person.trust().to_string())?;
+        write_data(node, "community", &community.to_string())?;
         if let Some(hops) = person.hops() {
             write_data(node, "hops", &hops.to_string())?;
         }

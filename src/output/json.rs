@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Buffered;
 use super::trouble::{Trouble, rfc_3339};
 use crate::address::Address;
-use crate::circle::{Profile, View};
+use crate::circle::{Profile, View, communities};
 use crate::extract::{Field, Kind, Status, Ties};
 
 /// A person as the JSON export and the lookup API give them.
@@ -20,10 +20,14 @@ pub(crate) struct PersonRecord<'a> {
     hops: Option<u32>,
     trust: f64,
     times_listed: usize,
+    /// It takes the whole circle to find, so a lookup has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    community: Option<u32>,
     status: Status,
     #[serde(flatten)]
     trouble: Trouble,
     pages: Vec<&'a Address>,
+    old_addresses: Vec<&'a Address>,
     claims: Vec<&'a Address>,
     feed: Option<&'a Address>,
     last_post: Option<String>,
@@ -59,9 +63,11 @@ impl<'a> PersonRecord<'a> {
             hops: person.hops(),
             trust: person.trust(),
             times_listed: person.times_listed(),
+            community: None,
             status: person.status(),
             trouble: Trouble::of(person),
             pages: person.pages().collect(),
+            old_addresses: person.old_addresses(),
             claims: profile
                 .unverified()
                 .into_iter()
@@ -85,9 +91,14 @@ fn parts_by_name(address: Vec<(Field, String)>) -> BTreeMap<&'static str, String
 pub(super) fn write(view: View, out: &mut Buffered) -> io::Result<()> {
     write!(out, "{{\"people\": [")?;
     let mut separator = "\n";
-    for person in view.people() {
+    for (person, community) in view.people().zip(communities(view.people())) {
         out.write_all(separator.as_bytes())?;
-        serde_json::to_writer(&mut *out, &PersonRecord::new(&person.profile()))?;
+        let profile = person.profile();
+        let record = PersonRecord {
+            community: Some(community),
+            ..PersonRecord::new(&profile)
+        };
+        serde_json::to_writer(&mut *out, &record)?;
         separator = ",\n";
     }
     writeln!(out, "\n]}}")

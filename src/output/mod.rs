@@ -10,6 +10,7 @@ mod content_lines;
 pub(crate) mod csv;
 mod graphml;
 pub(crate) mod json;
+mod links;
 pub(crate) mod map;
 pub(crate) mod mastodon;
 pub(crate) mod opml;
@@ -60,6 +61,8 @@ pub enum Format {
     Blogroll,
     /// People's accounts, as the CSV that Mastodon imports.
     Mastodon,
+    /// CSV with a row for each link, its page, and when that was read.
+    Links,
 }
 
 enum Writer {
@@ -89,6 +92,7 @@ impl Format {
             Self::Sites => Writer::Other(sites::write),
             Self::Html => Writer::Other(map::write),
             Self::Blogroll => Writer::Other(blogroll::write),
+            Self::Links => Writer::Other(links::write),
             Self::Mastodon => Writer::Other(mastodon::write),
         }
     }
@@ -102,7 +106,7 @@ impl Format {
 }
 
 impl Circle {
-    /// Writes the circle. Equal circles give equal bytes.
+    /// Writes the circle. Equal circles give equal bytes, but for the dates in [`Format::Links`].
     pub fn export(
         &self,
         format: Format,

@@ -24,7 +24,7 @@ use crate::store::{Folder, StateError, Writer};
 pub use changes::{Change, ChangeKind};
 pub use crawl::{CrawlError, Report};
 pub use crawl_files::Summary;
-pub use import::{ImportError, ImportProgress, ImportReport};
+pub use import::{ImportError, ImportOptions, ImportProgress, ImportReport};
 pub use query::{QueryAnswer, QueryError};
 pub use verify::{Verification, VerifyError};
 

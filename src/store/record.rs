@@ -197,14 +197,19 @@ impl Record {
 
     /// Whether this capture from an archive takes the place of `old`.
     ///
-    /// Any order of import must leave the same winner: the newest, but an outage replaces no answer.
+    /// Any order of import must leave the same winner: the newest, but an outage replaces no answer,
+    /// and nothing replaces what robots.txt forbade to a crawl of ours.
     pub fn outranks(&self, old: &Self) -> bool {
-        if old.is_forbidden() {
-            return false;
-        }
         // A date in the future came from a wrong clock.
         let now = SystemTime::now();
-        let rank = |record: &Self| (!record.is_outage(), record.fetched <= now, record.fetched);
+        let rank = |record: &Self| {
+            (
+                record.is_forbidden(),
+                !record.is_outage(),
+                record.fetched <= now,
+                record.fetched,
+            )
+        };
         if rank(self) != rank(old) {
             return rank(self) > rank(old);
         }

@@ -91,7 +91,12 @@ impl Scratch {
     /// The pages in sled's frontier and in its visited set, read from sled alone.
     fn sled(&self) -> (Vec<usize>, Vec<usize>) {
         let journal = self.reader().journal;
-        let sled = SledIndex::open(&self.folder, journal.id).unwrap();
+        // sled's own threads hold its lock for a moment after it is closed.
+        let open = |_| {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+            SledIndex::open(&self.folder, journal.id)
+        };
+        let sled = (0..500).find_map(open).unwrap();
         let mut keys = Vec::new();
         assert!(sled.read_visited(|segment| {
             keys.extend(segment.frames.iter().map(|(key, _)| *key));

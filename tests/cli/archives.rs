@@ -165,3 +165,101 @@ fn a_revisit_gets_its_body_from_any_archive_and_its_links_from_its_own_url() {
         "ada=Ada ada/~bo=null"
     );
 }
+
+#[test]
+fn shards_merge_to_one_import_less_what_the_target_refuses() {
+    let records = [
+        page("ada", "2020-01-01", &card("Old")),
+        page(
+            "ada",
+            "2026-01-01",
+            &(card("Ada") + "<a href=/roll>Blogroll</a>"),
+        ),
+        page("ada/roll", "2025-01-01", "<a href=//bo.example>Bo</a>"),
+        page("bo", "2026-01-01", &card("Bo")),
+        page("news/2026/05/a-story", "2026-01-01", &card("Reporter")),
+        page("news/weather", "2026-01-01", "<title>Rain</title>"),
+    ];
+    let product = Product::on(&Web::new());
+    product.write("all.warc", records.concat());
+    product.run("import all.warc --state whole");
+    for (shard, record) in records.iter().enumerate() {
+        product.write("part", gzip(record));
+        let mut import = product.command(&format!("import - --people --state s{shard}"));
+        import.stdin(std::fs::File::open(product.path("part")).unwrap());
+        product.expect(import, 0);
+    }
+    let links = |state: &str| {
+        product
+            .run(&format!("export --all --format links --state {state}"))
+            .out
+    };
+    let row = "http://ada.example/,http://bo.example/,blogroll,http://ada.example/roll,2025-01-01T00:00:00Z";
+    assert_eq!(
+        links("whole"),
+        format!("source,target,ties,page,seen\n{row}\n")
+    );
+    for (state, shards) in [("a", "s0 s1 s2 s3 s4 s5"), ("b", "s3 s2 s1 s0 s1 a")] {
+        product.run(&format!("import {shards} --state {state}"));
+        assert_eq!(links(state), links("whole"));
+    }
+    let holds = |state, text: &[u8]| {
+        product
+            .files(state)
+            .values()
+            .any(|bytes| memchr::memmem::find(bytes, text).is_some())
+    };
+    assert!(holds("whole", b"news.example") && !holds("a", b"news.example"));
+    assert!(
+        product
+            .run("why --all bo.example --state a")
+            .out
+            .contains("listed by 1 person")
+    );
+
+    product.write("c/overrides.txt", "block ada.example");
+    product.run("import s3 --state c");
+    product.run("forget bo.example --state c");
+    product.run("import a --state c");
+    assert!(!holds("c", b"Ada") && !holds("c", b"bo.example"));
+}
+
+#[test]
+fn files_with_no_pages_and_newer_states_are_refused_by_name() {
+    let product = Product::on(&Web::new());
+    let of_type = |kind, block| {
+        String::from_utf8(record("ada", "2026-01-01", block))
+            .unwrap()
+            .replacen("response", kind, 1)
+    };
+    let info = gzip(of_type("warcinfo", b""));
+    product.write(
+        "wat",
+        [
+            info.clone(),
+            gzip(of_type("metadata", br#"{"Envelope":{}}"#)),
+        ]
+        .concat(),
+    );
+    product.write("wet", [info, gzip(of_type("conversion", b"Text"))].concat());
+    product.write("arc", "filedesc://a.arc 0.0.0.0");
+    product.write("a.warc", page("ada", "2026-01-01", ""));
+    product.run("import a.warc --state newer");
+    let mut journal = std::fs::read(product.path("newer/pages.journal")).unwrap();
+    let format = journal.iter().position(|&byte| byte == 2).unwrap();
+    journal[format] = 99;
+    // The format and an ID end the header, before its checksum.
+    let end = format + 12;
+    let checksum = crc32fast::hash(&journal[..end]);
+    journal[end..end + 4].copy_from_slice(&checksum.to_le_bytes());
+    product.write("newer/pages.journal", journal);
+    let said = product.fail("import wat wet arc newer", 1);
+    for cause in [
+        "wat: it is a WAT",
+        "wet: it is a WET",
+        "arc: it is an ARC",
+        "format 99",
+    ] {
+        assert!(said.contains(cause), "{said}");
+    }
+}

@@ -19,7 +19,7 @@ use crate::store::columns::ColumnWriter;
 use crate::store::{Record, StateError, Store};
 
 /// Raise this when the same pages would give other tables, so that saved circles are built again.
-pub(crate) const RULES_VERSION: u32 = 4;
+pub(crate) const RULES_VERSION: u32 = 5;
 
 /// The hops of people whom no seed leads to, so that anyone's friends are nearer than they.
 const FAR: u32 = 1 << 30;

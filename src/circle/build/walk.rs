@@ -295,15 +295,30 @@ impl Walker<'_> {
             headed_lists,
             checked_links,
         } = found;
-        let details = Details {
+        let mut times = Vec::new();
+        for source in &sources {
+            let own = records
+                .iter()
+                .find(|(id, _)| planner.urls.address(*id) == source);
+            times.push(match own {
+                Some((_, record)) => Some(record.fetched),
+                None => self.inputs.store.get(source)?.map(|record| record.fetched),
+            });
+        }
+        let mut details = Details {
             headed_lists,
             checked_links,
             ..self.details(member, records, pages)?
         };
         self.count_mailboxes(&details);
+        let sources: Vec<UrlId> = sources.iter().map(|url| planner.intern(url)).collect();
+        details.sources = sources
+            .iter()
+            .zip(times)
+            .filter_map(|(&url, time)| Some((url, time?)))
+            .collect();
         self.graph.nodes[member].details = out.push_encoded(&details);
 
-        let sources: Vec<UrlId> = sources.iter().map(|url| planner.intern(url)).collect();
         let edge = |link: FoundLink| Edge {
             to: link.to,
             ties: link.ties,

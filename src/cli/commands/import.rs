@@ -12,15 +12,21 @@ use crate::cli::context::Context;
 use crate::cli::display::ProgressDisplay;
 use crate::cli::signals::interruption;
 use crate::cli::terminal::{count, duration};
-use crate::{ImportProgress, Syntax};
+use crate::{ImportOptions, ImportProgress, Syntax};
 
 const BAR_WIDTH: usize = 30;
 
 #[derive(Args)]
 pub(in crate::cli) struct Import {
-    /// WARC 1.0 or 1.1, plain or gzipped, or WACZ
+    /// A WARC file, plain or gzipped; a WACZ file; - for stdin; or another state's folder, to merge it
     #[arg(required = true)]
-    warc: Vec<PathBuf>,
+    input: Vec<PathBuf>,
+    /// Keep only home pages, profiles, their subpages, lists and feeds, which is much quicker
+    #[arg(long)]
+    people: bool,
+    /// How many cores to use [default: all]
+    #[arg(long, value_name = "N")]
+    jobs: Option<std::num::NonZero<usize>>,
     /// What to keep of each page for `query`; not grddl, which makes requests
     #[arg(
         long,
@@ -38,7 +44,12 @@ impl Import {
         let began = Instant::now();
         let mut display = ProgressDisplay::new(terminal);
         let mut interrupted = std::pin::pin!(interruption()?.fuse());
-        let report = context.state.import(&self.warc, &self.syntax, |progress| {
+        let options = ImportOptions {
+            syntaxes: self.syntax,
+            only_people: self.people,
+            jobs: self.jobs,
+        };
+        let report = context.state.import(&self.input, &options, |progress| {
             show(progress, began.elapsed(), &mut display);
             match interrupted.as_mut().now_or_never() {
                 Some(()) => ControlFlow::Break(()),
@@ -49,6 +60,13 @@ impl Import {
 
         for notice in &report.notices {
             terminal.warn(notice);
+        }
+        for (input, records) in &report.damaged {
+            terminal.warn(format_args!(
+                "{}: {}",
+                input.display(),
+                count(*records, "damaged record")
+            ));
         }
         if report.lost_revisits > 0 {
             terminal.warn(format_args!(
@@ -88,6 +106,9 @@ impl Import {
 }
 
 fn show(progress: &ImportProgress, elapsed: Duration, display: &mut ProgressDisplay) {
+    if progress.total_bytes == 0 {
+        return display.show(count(progress.captures, "capture"), String::new());
+    }
     let share = (progress.bytes as f64 / progress.total_bytes.max(1) as f64).min(1.0);
     let bar = "=".repeat((share * BAR_WIDTH as f64) as usize);
     let captures = count(progress.captures, "capture");

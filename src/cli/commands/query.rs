@@ -36,6 +36,9 @@ pub(in crate::cli) struct Query {
     /// Read the query from this file; - is stdin
     #[arg(long, value_name = "FILE", conflicts_with = "sparql")]
     query_file: Option<PathBuf>,
+    /// Ask about everyone in the state, whether or not the seeds lead to them
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     output: Output<Results>,
 }
@@ -50,11 +53,14 @@ impl Query {
     fn answer(&self, context: &Context) -> anyhow::Result<()> {
         let query = query::Query::parse(&self.text()?).map_err(usage)?;
         let format = self.result_format(query.gives_graph())?;
-        let dataset = context.state.dataset(
-            &context.circle_for(&self.output)?,
-            crate::Audience::Private,
-            &query.needs,
-        )?;
+        let circle = if self.all {
+            context.everyone_for(&self.output)?
+        } else {
+            context.circle_for(&self.output)?
+        };
+        let dataset = context
+            .state
+            .dataset(&circle, crate::Audience::Private, &query.needs)?;
         let results = query.run(&dataset)?;
         let Some(format) = format else {
             return self.print_for_people(QueryAnswer::collect(results)?);

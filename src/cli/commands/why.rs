@@ -18,11 +18,18 @@ const LINKERS_NAMED: usize = 5;
 pub(in crate::cli) struct Why {
     /// Any page or post of theirs
     url: Address,
+    /// Look among everyone in the state, whether or not the seeds lead to them
+    #[arg(long)]
+    all: bool,
 }
 
 impl Why {
     pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
-        let circle = context.circle()?;
+        let circle = if self.all {
+            context.everyone()?
+        } else {
+            context.circle()?
+        };
         let Some(person) = circle.find_above(&self.url) else {
             let hint = same_site_hint(&circle, &self.url);
             bail!("nobody in the circle has the page {}{hint}", self.url);
@@ -53,9 +60,10 @@ pub(super) fn same_site_hint(circle: &Circle, url: &Address) -> String {
 
 fn write_chain(person: Person, out: &mut dyn Write) -> io::Result<()> {
     let chain = person.chain();
-    let place = match chain.len() {
-        0 => "a seed".into(),
-        hops => format!("{} from a seed", count(hops, "hop")),
+    let place = match person.hops() {
+        None => "not reached from any seed".into(),
+        Some(0) => "a seed".into(),
+        Some(hops) => format!("{} from a seed", count(hops as usize, "hop")),
     };
     let name = Style::new().bold().apply_to(person.label());
     writeln!(

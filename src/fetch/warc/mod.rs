@@ -2,8 +2,11 @@
 
 mod capture;
 mod input;
+mod kind;
+mod member;
 mod read;
 mod record;
+mod split;
 #[cfg(test)]
 mod tests;
 pub(crate) mod wacz;
@@ -11,6 +14,7 @@ mod write;
 
 pub(crate) use capture::Capture;
 pub(crate) use read::Archive;
+pub(crate) use split::part_starts;
 pub(crate) use write::Recorder;
 
 /// In a `metadata` record, this field says why a URL has no response. Replay needs it to give the

@@ -1,26 +1,22 @@
 //! Reading WARC 1.0 and 1.1, plain or gzipped, and finding the next record after a damaged one.
 
-use std::io::{self, BufRead, BufReader, ErrorKind, Read};
-
-use flate2::bufread::GzDecoder;
+use std::io::{self, BufRead, ErrorKind, Read};
 
 use super::input::Input;
+use super::kind::{GZIP_MAGIC, SNIFF_BYTES, check_start};
+use super::member::Member;
 use super::record::read_record;
 use super::{Capture, WARC_MAGIC};
-use crate::fetch::decode::ZSTD_MAGIC;
-
-const GZIP_MAGIC: &[u8] = &[0x1f, 0x8b, 8];
-/// That of a frame, and that of the dictionary which a `.warc.zst` may start with.
-const ZSTD_MAGICS: [&[u8]; 2] = [ZSTD_MAGIC, b"\x5d\x2a\x4d\x18"];
-const MEMBER_BUFFER: usize = 16 << 10;
-/// How much of a stream's start is read to tell whether it is an archive.
-const SNIFF_BYTES: usize = 4 << 10;
+use crate::address::Address;
 
 type OnCapture<'a> = &'a mut dyn FnMut(Capture) -> io::Result<()>;
 
 pub(crate) struct Archive<R> {
     input: Input<R>,
     is_gzipped: bool,
+    buffer: Vec<u8>,
+    /// The records of other URLs are passed over.
+    pub is_wanted: fn(&Address) -> bool,
     /// Records that could not be read.
     pub damaged: usize,
 }
@@ -31,21 +27,14 @@ impl<R: Read> Archive<R> {
         let mut input = Input::new(source, offset);
         let start = input.peek(SNIFF_BYTES)?;
         let is_gzipped = start.starts_with(GZIP_MAGIC);
-        if offset == 0 && is_gzipped {
-            let mut unpacked = Vec::new();
-            let _ = GzDecoder::new(start)
-                .take(SNIFF_BYTES as u64)
-                .read_to_end(&mut unpacked);
-            // A damaged first member says nothing either way.
-            if !unpacked.is_empty() {
-                check_start(&unpacked)?;
-            }
-        } else if offset == 0 {
+        if offset == 0 {
             check_start(start)?;
         }
         Ok(Self {
             input,
             is_gzipped,
+            buffer: Vec::new(),
+            is_wanted: |_| true,
             damaged: 0,
         })
     }
@@ -55,9 +44,13 @@ impl<R: Read> Archive<R> {
         self.input.offset()
     }
 
+    pub fn is_at_end(&mut self) -> io::Result<bool> {
+        Ok(self.input.fill_buf()?.is_empty())
+    }
+
     /// Hands over the captures of the next gzip member or plain record. Returns false at the end.
     pub fn advance(&mut self, on_capture: OnCapture) -> io::Result<bool> {
-        if self.input.fill_buf()?.is_empty() {
+        if self.is_at_end()? {
             return Ok(false);
         }
         self.input.mark();
@@ -78,7 +71,7 @@ impl<R: Read> Archive<R> {
     }
 
     fn read_plain_record(&mut self, on_capture: OnCapture) -> io::Result<()> {
-        match read_record(&mut self.input)? {
+        match read_record(&mut self.input, self.is_wanted)? {
             Some(capture) => on_capture(capture),
             None => Ok(()),
         }
@@ -86,13 +79,13 @@ impl<R: Read> Archive<R> {
 
     /// A member is usually one record, but a whole archive may also be gzipped as one.
     fn read_member(&mut self, on_capture: OnCapture) -> io::Result<()> {
-        let mut member = BufReader::with_capacity(MEMBER_BUFFER, GzDecoder::new(&mut self.input));
+        let mut member = Member::new(&mut self.input, &mut self.buffer);
         // Damage fails line by line until the next sound record, and counts once.
         let mut is_in_damage = false;
         // Reading a record looks past its end, so the member's checksum is tested before the last
         // record is handed over.
         while !member.fill_buf()?.is_empty() {
-            match read_record(&mut member) {
+            match read_record(&mut member, self.is_wanted) {
                 Ok(capture) => {
                     if is_in_damage {
                         self.damaged += 1;
@@ -137,17 +130,6 @@ impl<R: Read> Archive<R> {
             self.input.consume(length + 1 - magic.len());
         }
     }
-}
-
-fn check_start(start: &[u8]) -> io::Result<()> {
-    let problem = if start.trim_ascii_start().starts_with(WARC_MAGIC) {
-        return Ok(());
-    } else if ZSTD_MAGICS.iter().any(|magic| start.starts_with(magic)) {
-        "it is packed with zstd; unpack it first"
-    } else {
-        "it is not a WARC file"
-    };
-    Err(io::Error::other(problem))
 }
 
 /// Whether an error lies in the archive's bytes, and not in getting at them.

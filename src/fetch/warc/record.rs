@@ -16,12 +16,18 @@ fn damage() -> io::Error {
 }
 
 /// `None` for a sound record of no use here.
-pub(super) fn read_record(input: &mut impl BufRead) -> io::Result<Option<Capture>> {
+pub(super) fn read_record(
+    input: &mut impl BufRead,
+    is_wanted: fn(&Address) -> bool,
+) -> io::Result<Option<Capture>> {
     let head = read_head(input)?;
     let head = String::from_utf8_lossy(&head);
     let fields = Fields::parse(&head);
     let length: u64 = fields.parsed("Content-Length").ok_or_else(damage)?;
-    let (Some(url), Some(content)) = (fields.target(), fields.content()) else {
+    let wanted = fields
+        .content()
+        .and_then(|content| Some((fields.target().filter(is_wanted)?, content)));
+    let Some((url, content)) = wanted else {
         read_block(input, length, 0)?;
         return Ok(None);
     };
@@ -69,7 +75,7 @@ fn read_block(input: &mut impl BufRead, length: u64, max_kept: u64) -> io::Resul
     let kept = length.min(max_kept);
     let mut block = Vec::with_capacity(kept as usize);
     input.take(kept).read_to_end(&mut block)?;
-    let skipped = io::copy(&mut input.take(length - kept), &mut io::sink())?;
+    let skipped = skip(input, length - kept)?;
     let is_whole = block.len() as u64 + skipped == length;
 
     let mut has_line_end = false;
@@ -83,6 +89,20 @@ fn read_block(input: &mut impl BufRead, length: u64, max_kept: u64) -> io::Resul
         return Err(damage());
     }
     Ok(block)
+}
+
+/// Returns how many bytes there were to skip.
+fn skip(input: &mut impl BufRead, length: u64) -> io::Result<u64> {
+    let mut skipped = 0;
+    while skipped < length {
+        let step = (length - skipped).min(input.fill_buf()?.len() as u64);
+        if step == 0 {
+            break;
+        }
+        input.consume(step as usize);
+        skipped += step;
+    }
+    Ok(skipped)
 }
 
 /// The names and values in a record's head.

@@ -64,3 +64,31 @@ fn a_recorded_failure_is_read_back() {
         assert_eq!(failures_in(&path), causes);
     }
 }
+
+#[test]
+fn an_archive_is_cut_only_between_its_own_records() {
+    let gzip = |bytes: &[u8], level| {
+        let mut member = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(level));
+        std::io::Write::write_all(&mut member, bytes).unwrap();
+        member.finish().unwrap()
+    };
+    let random = &mut fastrand::Rng::with_seed(1);
+    let mut record = || {
+        let block: String = (0..5000).map(|_| random.alphanumeric()).collect();
+        gzip(metadata_record(&block).as_bytes(), 1)
+    };
+    let inner: Vec<u8> = (0..200).flat_map(|_| record()).collect();
+    let mut bytes = gzip(&[b"WARC/1.1\r\n\r\n", &inner[..]].concat(), 0);
+    let mut own_starts = vec![0];
+    for _ in 0..400 {
+        own_starts.push(bytes.len() as u64);
+        bytes.extend(record());
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    let starts = part_starts(&mut File::open(&file).unwrap(), 300_000).unwrap();
+    assert!(
+        starts.len() > 3 && starts.iter().all(|start| own_starts.contains(start)),
+        "{starts:?}"
+    );
+}

@@ -38,11 +38,11 @@ impl Import<'_> {
     }
 
     /// Reads the archives again for the bodies that are wanted. Returns how many are not there.
-    pub(super) fn find_originals(
-        &self,
-        revisits: Vec<Capture>,
-        archives: &[PathBuf],
-    ) -> Result<usize, StateError> {
+    pub(super) fn find_originals(&self, archives: &[PathBuf]) -> Result<usize, StateError> {
+        let revisits = std::mem::take(&mut *self.revisits.lock().unwrap());
+        if revisits.is_empty() {
+            return Ok(0);
+        }
         let mut by_original = HashMap::<Address, Vec<Capture>>::default();
         for revisit in revisits {
             if let Some(original) = revisit.original() {
@@ -62,7 +62,7 @@ impl Import<'_> {
                 if let Some(waiting) = by_original.get_mut(&capture.url) {
                     waiting.retain(|revisit| match revisit.with_body_of(&capture) {
                         Some(whole) if stored.is_ok() => {
-                            stored = self.store_capture(whole);
+                            stored = self.store_capture(whole).map(drop);
                             false
                         }
                         _ => true,
