@@ -49,7 +49,12 @@ class Job:
 
     def shard_of(self, archive: str) -> Path:
         """It exists only once it is whole."""
-        return self.shards / hashlib.sha256(archive.encode()).hexdigest()[:32]
+        identity = archive
+        # A file that has been mended since is another archive.
+        if "://" not in archive and Path(archive).is_file():
+            file = Path(archive).stat()
+            identity += f" {file.st_size} {int(file.st_mtime)}"
+        return self.shards / hashlib.sha256(identity.encode()).hexdigest()[:32]
 
     def sift(self, archive: str) -> Outcome:
         """Spark repeats a task that raises. The last try does not, since that would end the whole job."""
@@ -57,7 +62,7 @@ class Job:
         attempt = context.attemptNumber() if context else self.attempts
         try:
             return Outcome(archive, warnings=self.write_shard(archive))
-        except DamagedArchive as error:
+        except (DamagedArchive, ValueError) as error:
             return Outcome(archive, failure=str(error))
         except (OSError, HTTPException) as error:
             if attempt + 1 >= self.attempts:

@@ -79,7 +79,7 @@ class Sift(unittest.TestCase):
         server = self.enterContext(ThreadingHTTPServer(("127.0.0.1", 0), Archives))
         threading.Thread(target=server.serve_forever, daemon=True).start()
         self.addCleanup(server.shutdown)
-        names = [*map(str, range(ARCHIVES)), "damaged"]
+        names = [*map(str, range(ARCHIVES)), "damaged", "http://[no-url"]
         (self.folder / "warc.paths.gz").write_bytes(gzip.compress("\n".join(names).encode()))
         sift = [
             sys.executable,

@@ -8,20 +8,30 @@ use std::cmp::Reverse;
 
 use super::Person;
 
-/// How often each node may be looked at on one level.
-const MAX_PASSES: usize = 8;
+/// How many edges may be looked at on one level, and the least and most passes over them.
+const EDGE_VISITS: usize = 10_000_000;
+const MIN_PASSES: usize = 8;
+const MAX_PASSES: usize = 100;
+/// The first communities are kept small, since later levels can merge two but never part one.
+const FIRST_RESOLUTION: f64 = 3.0;
 const NOT_IN_GRAPH: u32 = u32::MAX;
 
 /// The community of each of these people, by the links among them. They are numbered from 0, the
 /// largest first, and the same people and links give the same numbers.
 pub(crate) fn communities<'c>(people: impl Iterator<Item = Person<'c>> + Clone) -> Vec<u32> {
     let graph = Graph::of(people);
-    let mut communities = each_alone(&graph);
-    graph.move_nodes(&mut communities);
+    let mut communities = louvain(&graph);
+    renumber_by_size(&mut communities);
+    communities
+}
+
+fn louvain(graph: &Graph) -> Vec<u32> {
+    let mut communities = each_alone(graph);
+    graph.move_nodes(&mut communities, FIRST_RESOLUTION);
     let mut level = graph.merged(&mut communities);
     loop {
         let mut merged = each_alone(&level);
-        if !level.move_nodes(&mut merged) {
+        if !level.move_nodes(&mut merged, 1.0) {
             break;
         }
         level = level.merged(&mut merged);
@@ -30,8 +40,7 @@ pub(crate) fn communities<'c>(people: impl Iterator<Item = Person<'c>> + Clone) 
         }
     }
     // Someone who joined a group early may fit another, now that all are known.
-    graph.move_nodes(&mut communities);
-    renumber_by_size(&mut communities);
+    graph.move_nodes(&mut communities, 1.0);
     communities
 }
 
@@ -144,8 +153,8 @@ impl Graph {
         &self.edges[self.starts[node]..self.starts[node + 1]]
     }
 
-    /// Returns whether any node has moved.
-    fn move_nodes(&self, communities: &mut [u32]) -> bool {
+    /// Returns whether any node has moved. A `resolution` above 1 makes communities smaller.
+    fn move_nodes(&self, communities: &mut [u32], resolution: f64) -> bool {
         let total: f64 = self.degrees.iter().map(|&degree| f64::from(degree)).sum();
         let mut community_degrees = vec![0; self.len()];
         for (&community, degree) in communities.iter().zip(&self.degrees) {
@@ -153,7 +162,7 @@ impl Graph {
         }
         let mut tally = Tally::new(self.len());
         let mut has_moved = false;
-        for _ in 0..MAX_PASSES {
+        for _ in 0..(EDGE_VISITS / self.edges.len().max(1)).clamp(MIN_PASSES, MAX_PASSES) {
             let mut moves = 0;
             for (node, &degree) in self.degrees.iter().enumerate() {
                 let own = communities[node];
@@ -162,7 +171,7 @@ impl Graph {
                     tally.add(communities[edge.to as usize], edge.weight);
                 }
                 // Its links to a community, less those that chance would give.
-                let share = f64::from(degree) / total;
+                let share = resolution * f64::from(degree) / total;
                 let gain = |edge: Edge| {
                     f64::from(edge.weight) - share * f64::from(community_degrees[edge.to as usize])
                 };

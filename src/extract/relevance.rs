@@ -43,11 +43,20 @@ impl Relevance {
         {
             return Self::Sure;
         }
-        if query
+        let mut parameters = query
             .split(['?', '&'])
-            .any(|parameter| !parameter.is_empty() && !parameter.starts_with("utm_"))
-        {
-            return Self::None;
+            .filter(|parameter| !parameter.is_empty() && !parameter.starts_with("utm_"));
+        if let Some(first) = parameters.next() {
+            // `?lang=en` and `?page=home` may be where a front page leads, and `?p=7` is not.
+            let (_, value) = first.split_once('=').unwrap_or_default();
+            let is_one_word =
+                !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_alphabetic());
+            let is_possible = is_one_word && depth < MAX_DEPTH && parameters.next().is_none();
+            return if is_possible {
+                Self::Possible
+            } else {
+                Self::None
+            };
         }
         let is_home = depth == 0 || last.starts_with(['~', '@']) || url.account().is_some();
         if is_home || last.ends_with(".opml") || (!url.is_on_platform() && has_topic(url)) {
@@ -71,7 +80,8 @@ impl Relevance {
             Content::Failed(Cause::NotHtml) => false,
             Content::List(_) | Content::Redirect(_) => true,
             Content::Page(page) => self == Self::Sure || is_personal(page),
-            Content::Failed(_) => self == Self::Sure,
+            // It must take the place of an earlier capture, perhaps in another shard.
+            Content::Failed(cause) => self == Self::Sure || cause.is_clear_no(),
         }
     }
 }
@@ -99,7 +109,7 @@ mod tests {
                 "/ /index.html /~ada/ /@ada /blog/friends/ /about.html /?page_id=7 /log/feed/ /a.opml",
                 Relevance::Sure,
             ),
-            ("/ada/ /people/ada/bees.html", Relevance::Possible),
+            ("/ada/ /?lang=en /people/ada/bees.html", Relevance::Possible),
             (
                 "/2026/05/story /posts/bees /how-to-keep-bees /item-1234 /?p=7 /@ada/1134 /a.png /2026/story/feed/",
                 Relevance::None,

@@ -30,7 +30,9 @@ pub(crate) fn each_member(
             && !name.starts_with(b"__MACOSX")
         {
             has_any = true;
-            read(&mut member)?;
+            if member.size() > 0 {
+                read(&mut member)?;
+            }
         }
     }
     if !has_any {

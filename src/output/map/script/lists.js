@@ -54,7 +54,7 @@ export function showSuggestions(scene) {
   ];
   const intro = circle.suggestions.length
     ? "People who are new to you and alive, best first. Tick some to download their feeds."
-    : "Nobody new was found. Suggestions come from your friends' lists, so they need a depth of 2.";
+    : "Nobody on this page is new to you. Suggestions come from your friends' lists, so they need people at 2 hops.";
   refill(byId("suggestions", HTMLElement), [make("p", {}, intro), makeTable(columns, rows, (row) => row.person === selected)]);
 }
 

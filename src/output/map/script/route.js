@@ -20,7 +20,7 @@ function readRoute() {
     layout: values.get("layout") === "rings" ? "rings" : "communities",
     person: values.get("person") ?? "",
     search: values.get("search") ?? "",
-    hops: Number.parseInt(values.get("hops") ?? "") || Infinity,
+    hops: Math.max(0, Number.parseInt(values.get("hops") ?? "")) || Infinity,
     off: values.get("off")?.split(" ") ?? [],
   };
 }
