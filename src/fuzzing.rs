@@ -71,7 +71,7 @@ fn read_list(start: &str, bytes: &[u8]) {
             continue;
         };
         for entry in list.entries_of(&url) {
-            assert!(entry.site.is_some() || entry.feed.is_some());
+            assert!(entry.site.is_some() || entry.file.is_some());
             assert!(!entry.name.contains(char::is_control));
         }
     }
