@@ -1,27 +1,27 @@
 //! A walk outward from the seeds, which says who is in the circle, at how many hops and by which
 //! ties. It reads each member's pages once, so it also writes their details.
 
-use std::cmp::Reverse;
+mod details;
+mod given;
+mod names;
+
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 use typed_index_collections::{TiVec, ti_vec};
 
 use super::members::{MemberId, Members};
-use super::{Inputs, judge, link_check};
-use crate::address::{Address, Zone};
+use super::{Inputs, link_check};
+use crate::address::Address;
 use crate::circle::Audience;
-use crate::circle::details::{CheckedLink, Details, Feed, HeadedList, PageDetails, Post};
-use crate::circle::tables::{Column, mailbox_hash};
+use crate::circle::details::{CheckedLink, Details, Feed, HeadedList};
+use crate::circle::tables::Column;
 use crate::collections::index_type;
-use crate::extract::lists::Activity;
-use crate::extract::{Field, Ties, is_contact_url, names_differ};
-use crate::plan::{
-    FeedCheck, LinkReader, Lookup, OutgoingLink, PlannedPages, Planner, Scope, UrlId, check_feed,
-    feed_of, feed_rank, resolve_given,
-};
+use crate::extract::{Ties, is_contact_url};
+use crate::plan::{LinkReader, OutgoingLink, PlannedPages, Planner, Scope, UrlId};
+use crate::store::StateError;
 use crate::store::columns::ColumnWriter;
-use crate::store::{Record, StateError};
+use names::Votes;
 
 index_type! {
     pub(super) struct EdgeId;
@@ -68,14 +68,6 @@ pub(super) struct Graph {
     pub shared_mailboxes: HashSet<u64>,
     /// Whether the public circle is another one.
     pub has_private_links: bool,
-}
-
-/// How many people's links call someone by one name.
-struct Votes {
-    count: u32,
-    /// Orders names by when they were first used, which is nearest the seeds.
-    first_used: usize,
-    last_voter: MemberId,
 }
 
 /// A link from the member in hand, before its source has an ID.
@@ -184,62 +176,6 @@ impl Walker<'_> {
             node.hops = hops;
             self.graph.admitted.push(member);
         }
-    }
-
-    fn admit_seed(&mut self, seed: &Address, mut pages: PlannedPages) -> Result<(), StateError> {
-        let label = self
-            .inputs
-            .scope
-            .labels
-            .get(seed)
-            .cloned()
-            .unwrap_or_default();
-        let is_feed = label.feed.as_ref() == Some(seed);
-        let Some(given) = resolve_given(&mut pages, seed, Zone::ANY, is_feed)? else {
-            return Ok(());
-        };
-        let Some(member) = self.members.owner(&pages.planner.urls, &given.site) else {
-            return Ok(());
-        };
-        self.admit(member, Some(0));
-        self.graph.nodes[member].is_called_person = true;
-        if given.feed_title.is_some() {
-            self.note_feed(member, seed, Zone::ANY, pages)?;
-        } else if let Some(feed) = &label.feed {
-            self.note_feed(member, feed, Zone::ANY, pages)?;
-        }
-        if let Some(name) = label.name {
-            self.graph.linked_names.entry(member).or_insert(name.into());
-        } else if let Some(title) = given.feed_title.filter(|title| !title.is_empty()) {
-            self.vote(member, member, &title);
-        }
-        Ok(())
-    }
-
-    /// Keeps the first feed that a list gives for someone, unless it is known not to be one.
-    fn note_feed(
-        &mut self,
-        member: MemberId,
-        url: &Address,
-        least_zone: Zone,
-        mut pages: PlannedPages,
-    ) -> Result<(), StateError> {
-        if self.graph.listed_feeds.contains_key(&member) {
-            return Ok(());
-        }
-        let activity = match check_feed(&mut pages, url, least_zone)? {
-            FeedCheck::Feed(activity) => activity,
-            FeedCheck::Unknown if !url.is_site_root() => Activity::default(),
-            FeedCheck::Unknown | FeedCheck::NoFeed => return Ok(()),
-        };
-        let feed = Feed {
-            url: url.clone(),
-            least_zone,
-            activity,
-            is_private: false,
-        };
-        self.graph.listed_feeds.insert(member, feed);
-        Ok(())
     }
 
     fn visit_admitted(
@@ -360,58 +296,6 @@ impl Walker<'_> {
         Ok(())
     }
 
-    fn note_private_links(
-        &mut self,
-        seed: MemberId,
-        found: &mut Found,
-        mut pages: PlannedPages,
-    ) -> Result<(), StateError> {
-        let home = pages
-            .planner
-            .urls
-            .address(self.members.all[seed].pages[0].url);
-        let first_private = found.links.len();
-        for url in self.scope.followed_links() {
-            let label = self.scope.labels.get(url).cloned().unwrap_or_default();
-            let is_feed = label.feed.as_ref() == Some(url);
-            let Some(given) = resolve_given(&mut pages, url, Zone::ANY, is_feed)? else {
-                continue;
-            };
-            // A feed with a query may be made for the user, and have their name in its title.
-            let title = given
-                .feed_title
-                .as_ref()
-                .filter(|_| url.path() == url.path_and_query());
-            let link = OutgoingLink {
-                to: &given.site,
-                written: url,
-                ties: Ties::FOLLOW,
-                text: label.name.as_ref().or(title).map_or("", String::as_str),
-                heading: "",
-                source: home,
-                least_zone: given.least_zone,
-                feed: given
-                    .feed_title
-                    .as_ref()
-                    .map(|_| url)
-                    .or(label.feed.as_ref()),
-            };
-            let known_feeds = self.graph.listed_feeds.len();
-            self.note_link(seed, &link, found, pages)?;
-            if self.graph.listed_feeds.len() > known_feeds
-                && let Some(last) = found.links.last()
-                && let Some(feed) = self.graph.listed_feeds.get_mut(&last.to)
-            {
-                feed.is_private = true;
-            }
-            self.graph.has_private_links = true;
-        }
-        for link in &mut found.links[first_private..] {
-            link.is_private = true;
-        }
-        Ok(())
-    }
-
     /// At the last hop, only links to people who are in the circle already count.
     fn admits_friends(&self, member: MemberId) -> bool {
         let hops = self.graph.nodes[member].hops;
@@ -453,117 +337,5 @@ impl Walker<'_> {
             self.graph.edges.push(Edge { ties, ..same[0] });
         }
         self.graph.nodes[from].edges = start..self.graph.edges.next_key();
-    }
-
-    fn vote(&mut self, voter: MemberId, member: MemberId, name: &str) {
-        let first_used = self.votes.len();
-        let votes = self.votes.entry((member, name.into())).or_insert(Votes {
-            count: 1,
-            first_used,
-            last_voter: voter,
-        });
-        // One person who repeats a name does not outvote the others.
-        if votes.last_voter != voter {
-            votes.last_voter = voter;
-            votes.count += 1;
-        }
-    }
-
-    fn elect_names(&mut self) {
-        let mut names: Vec<_> = self.votes.drain().collect();
-        names.sort_unstable_by_key(|(_, votes)| (Reverse(votes.count), votes.first_used));
-        for ((member, name), _) in names {
-            self.graph.linked_names.entry(member).or_insert(name);
-        }
-    }
-
-    fn count_mailboxes(&mut self, details: &Details) {
-        let cards = details.pages.iter().filter_map(|page| page.card.as_ref());
-        let own: HashSet<u64> = cards
-            .flat_map(|card| card.get(Field::Email))
-            .map(mailbox_hash)
-            .collect();
-        for mailbox in own {
-            if !self.mailboxes.insert(mailbox) {
-                self.graph.shared_mailboxes.insert(mailbox);
-            }
-        }
-    }
-
-    /// Details with only their feed filled in.
-    fn feeds(
-        &self,
-        member: MemberId,
-        records: &[(UrlId, Record)],
-        mut pages: PlannedPages,
-    ) -> Result<Details, StateError> {
-        let urls = &pages.planner.urls;
-        let mut candidates = Vec::new();
-        for (id, record) in records {
-            let own = self.members.all[member]
-                .pages
-                .iter()
-                .find(|own| own.url == *id);
-            let url = urls.address(*id);
-            if let (Some(page), Some(own)) = (record.page(), own)
-                && let Some(rank) = feed_rank(page, url, own.role)
-            {
-                candidates.push((rank, page, url, record.zone));
-            }
-        }
-        candidates.sort_by(|one, other| one.0.cmp(&other.0));
-        let mut details = Details::default();
-        for (_, page, page_url, least_zone) in candidates {
-            if let Some((url, activity)) = feed_of(&mut pages, page, page_url, least_zone)? {
-                let feed = Some(Feed {
-                    url: url.clone(),
-                    least_zone,
-                    activity,
-                    is_private: false,
-                });
-                if page.is_on_platform(page_url) {
-                    details.profile_feed = feed;
-                } else {
-                    details.feed = feed;
-                }
-                break;
-            }
-        }
-        Ok(details)
-    }
-
-    fn details(
-        &self,
-        member: MemberId,
-        records: Vec<(UrlId, Record)>,
-        pages: PlannedPages,
-    ) -> Result<Details, StateError> {
-        let claims = judge::claims(member, &records, self.members, pages)?;
-        let mut details = self.feeds(member, &records, pages)?;
-        for ((url, record), claims) in records.into_iter().zip(claims) {
-            let Some(page) = record.into_page() else {
-                continue;
-            };
-            details.is_business |= page.is_business;
-            for (url, record) in pages.swept(pages.planner.urls.address(url))? {
-                if let Some(post) = record.page()
-                    && !page.has_opted_out()
-                    && !names_differ(page.owner_name(), post.owner_name())
-                {
-                    details.posts.push(Post {
-                        url,
-                        content: post.into(),
-                    });
-                }
-            }
-            details.pages.push(PageDetails {
-                url,
-                content: (&page).into(),
-                profile_on: page.profile_on,
-                card: page.owner,
-                claims,
-            });
-        }
-        Ok(details)
     }
 }
