@@ -25,6 +25,7 @@ pub(crate) mod robots;
 mod robots_cache;
 mod route;
 mod slot;
+mod tls;
 mod transport_error;
 pub(crate) mod warc;
 
@@ -38,10 +39,10 @@ use crate::extract::{AcceptedTypes, Response, Validators};
 pub(crate) use decode::decode_response;
 pub use fetcher::BadNetwork;
 pub(crate) use fetcher::Fetcher;
-pub(crate) use pool::tls_config;
 use robots::Robots;
 pub(crate) use route::{Router, without_login};
 pub(crate) use slot::Slot;
+pub(crate) use tls::tls_config;
 
 /// The most bytes that are kept of a body, after decompression.
 pub(crate) const MAX_BODY: usize = 8 << 20;

@@ -5,15 +5,15 @@
 //! client closes it.
 
 use std::fmt::Display;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 use lru::LruCache;
 use reqwest::Client;
-use rustls::{ClientConfig, RootCertStore};
-use rustls_platform_verifier::BuilderVerifierExt;
+use rustls::ClientConfig;
 
 use super::route::{Route, Way};
+use super::tls::tls_config;
 use crate::address::Address;
 use crate::extract::Cause;
 
@@ -73,7 +73,6 @@ impl ConnectionPool {
             Way::Direct(addresses) => {
                 // The time is shared out among the addresses of one family, so that one which drops
                 // packets is passed over.
-
                 builder
                     .resolve_to_addrs(url.host(), addresses)
                     .connect_timeout(self.timeout)
@@ -160,29 +159,6 @@ impl<C> Idle<C> {
             self.by_origin.demote(&origin);
         }
     }
-}
-
-#[expect(
-    deprecated,
-    reason = "ring has no post-quantum key exchange, but builds quickly with only a C compiler, \
-              and all that we send is public"
-)]
-fn crypto_provider() -> rustls::crypto::CryptoProvider {
-    rustls::crypto::ring::default_provider()
-}
-
-pub(crate) fn tls_config(with_certificates: bool) -> Result<ClientConfig, rustls::Error> {
-    let provider = Arc::new(crypto_provider());
-    let builder =
-        ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-    let builder = if with_certificates {
-        builder.with_platform_verifier()?
-    } else {
-        builder.with_root_certificates(RootCertStore::empty())
-    };
-    let mut config = builder.with_no_client_auth();
-    config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
-    Ok(config)
 }
 
 #[cfg(test)]
