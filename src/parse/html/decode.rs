@@ -1,12 +1,12 @@
 //! Bytes to text.
 
 use std::borrow::Cow;
-use std::ops::ControlFlow;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
-use super::tokens::{Attribute, Token, tokenize};
+use super::Tag;
+use super::tokens::{Attribute, Token, Tokenizer};
 
 /// How far into a document its own declaration is looked for.
 const DECLARATION_WINDOW: usize = 4096;
@@ -40,28 +40,30 @@ fn choose_encoding(bytes: &[u8], content_type: Option<&str>) -> &'static Encodin
 /// The first encoding that an XML declaration or a `meta` element names.
 fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
     let window = 0..bytes.len().min(DECLARATION_WINDOW);
-    let mut found = None;
-    tokenize(bytes, window, &mut |token| {
-        found = declared_by_token(bytes, token);
-        match found {
-            Some(_) => ControlFlow::Break(()),
-            None => ControlFlow::Continue(()),
+    let mut tokens = Tokenizer::new(bytes, window);
+    let mut attributes = Vec::new();
+    loop {
+        attributes.clear();
+        let found = match tokens.next(&mut attributes)? {
+            // To an HTML tokenizer, an XML declaration is a comment.
+            Token::Comment(span) if bytes[span.range()].starts_with(b"<?xml") => {
+                encoding_after(&bytes[span.range()], b"encoding")
+            }
+            Token::Start { name, .. } => match Tag::named(&bytes[name.range()]) {
+                Tag::Meta => attributes
+                    .iter()
+                    .find_map(|attribute| declared_by_meta_attribute(bytes, attribute)),
+                tag if tag.holds_only_text() => {
+                    tokens.text_of(tag);
+                    None
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+        if found.is_some() {
+            return found;
         }
-    });
-    found
-}
-
-fn declared_by_token(bytes: &[u8], token: Token) -> Option<&'static Encoding> {
-    match token {
-        // To an HTML tokenizer, an XML declaration is a comment.
-        Token::Comment(span) if bytes[span.range()].starts_with(b"<?xml") => {
-            encoding_after(&bytes[span.range()], b"encoding")
-        }
-        Token::Start(tag) if bytes[tag.name.range()].eq_ignore_ascii_case(b"meta") => tag
-            .attributes
-            .iter()
-            .find_map(|attribute| declared_by_meta_attribute(bytes, attribute)),
-        _ => None,
     }
 }
 

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -13,6 +15,45 @@ fn by_html5ever(source: &str) -> String {
     scraper::Html::parse_document(source)
         .root_element()
         .inner_html()
+}
+
+/// The name, attributes and own text of each element.
+type Outline = Vec<(String, BTreeMap<String, String>, String)>;
+
+fn outline_by_us(source: &str) -> Outline {
+    let describe = |element: Element| {
+        let mut attributes = BTreeMap::new();
+        for (name, value) in element.attributes() {
+            let first = attributes.entry(name.to_ascii_lowercase());
+            first.or_insert(value.into());
+        }
+        let own_text = element.steps().filter_map(|step| match step {
+            Step::Text(text) if text.parent == element => Some(text.decoded()),
+            _ => None,
+        });
+        (element.name().into(), attributes, own_text.collect())
+    };
+    Document::parse(source).elements().map(describe).collect()
+}
+
+fn outline_by_html5ever(source: &str) -> Outline {
+    let describe = |element: scraper::ElementRef| {
+        let attributes = element.value().attrs();
+        let own_text = element.children().filter_map(|node| node.value().as_text());
+        (
+            element.value().name().into(),
+            attributes
+                .map(|(name, value)| (name.into(), value.into()))
+                .collect(),
+            own_text.map(|text| &**text).collect(),
+        )
+    };
+    let document = scraper::Html::parse_document(source);
+    document
+        .root_element()
+        .descendent_elements()
+        .map(describe)
+        .collect()
 }
 
 fn body(source: &str) -> String {
@@ -34,6 +75,12 @@ const CONTENT: &[&str] = &["x", "y z", "&amp;", "<!--c-->", "<script>a<b</script
 /// A pattern for text made of the pieces that change the state of the parser.
 const MARKUP_PIECES: &str =
     r#"(<|>|/|!|-|=|"|'| |&|é|a|svg|noscript|template|title|select|table|\[CDATA\[)*"#;
+
+/// The same for the tokenizer, in markup whose tree is plain.
+const TOKEN_PIECES: &str = concat!(
+    r#"(<|>|/|!|\?|-|--|=|"|'| |\n|é|x|0123456789abcdef|<span|</span|<!--|-->|<!DocType|"#,
+    r#"<!\[CDATA\[|<script>|<SCRIPT|</script|<style>|</Style|<title>|</title|<textarea>|</textarea)*"#,
+);
 
 /// Start tags, end tags and text in any order, so that most end tags are omitted or stray.
 fn tag_soup(names: &'static [&'static str]) -> impl Strategy<Value = String> {
@@ -77,6 +124,12 @@ proptest! {
     }
 
     #[test]
+    fn tokens_match_html5ever(source in TOKEN_PIECES) {
+        let source = format!("<body>{source}");
+        prop_assert_eq!(outline_by_us(&source), outline_by_html5ever(&source));
+    }
+
+    #[test]
     fn any_text_parses(source in MARKUP_PIECES) {
         let document = Document::parse(&source);
         prop_assert_eq!(document.root().size(), document.nodes.len());
@@ -104,6 +157,21 @@ fn noscript_is_markup_and_template_is_inert() {
 }
 
 #[test]
+fn what_is_left_open_in_noscript_ends_with_it() {
+    assert_eq!(
+        body("x<noscript><iframe src=y /></noscript><p>z"),
+        "x<noscript><iframe src=\"y\"></iframe></noscript><p>z</p>"
+    );
+}
+
+#[test]
+fn cdata_is_text_only_in_svg() {
+    let text = |source| Document::parse(source).root().text().into_owned();
+    assert_eq!(text("<svg><![CDATA[a><b]]></svg>c"), "<![CDATA[a><b]]>c");
+    assert_eq!(text("<p><![CDATA[a>b]]>"), "b]]>");
+}
+
+#[test]
 fn svg_closes_itself_and_ends_at_html() {
     assert_eq!(
         body("<svg><path/><g><p>x"),
@@ -111,7 +179,7 @@ fn svg_closes_itself_and_ends_at_html() {
     );
     assert_eq!(
         body("<svg/><script>'<a>'</script>x"),
-        "<svg></svg><script>''</script>x"
+        "<svg></svg><script>'<a>'</script>x"
     );
 }
 

@@ -1,17 +1,13 @@
-//! The lol_html pass: markup to tokens that are byte ranges.
+//! Markup to tokens, by the HTML standard's tokenization.
 //!
-//! This drives lol_html's tokenizer without its selector engine, which runs at little over half
-//! the speed and reports no stray end tags. That layer is not covered by semver, so the version is
-//! pinned and only this file touches it.
+//! A token is only byte ranges: nothing is copied, decoded or put in lower case until it is asked
+//! for. As in the standard, the tree builder says where an element holds only text.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 
-use lol_html::errors::RewritingError;
-use lol_html::html_content::{DocumentEnd, SourceLocation};
-use lol_html::{
-    AsciiCompatibleEncoding, LocalName, Namespace, SharedMemoryLimiter, StartTagHandlingResult,
-    TokenCaptureFlags, TransformController, TransformStream, TransformStreamSettings,
-};
+use memchr::{memchr, memchr_iter, memchr2_iter, memmem};
+
+use super::Tag;
 
 /// A range of bytes in the source.
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,6 +17,13 @@ pub(super) struct Span {
 }
 
 impl Span {
+    fn new(range: Range<usize>) -> Self {
+        Self {
+            start: range.start as u32,
+            end: range.end as u32,
+        }
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -32,188 +35,262 @@ pub(super) struct Attribute {
     pub value: Span,
 }
 
-pub(super) struct StartTag<'a> {
-    pub name: Span,
-    pub attributes: &'a [Attribute],
-    pub self_closing: bool,
-}
-
-pub(super) enum Token<'a> {
-    Start(StartTag<'a>),
-    End { name: Span },
+pub(super) enum Token {
+    Start {
+        name: Span,
+        self_closing: bool,
+    },
+    End {
+        name: Span,
+    },
     Text(Span),
+    /// With its delimiters.
     Comment(Span),
     Doctype,
 }
 
-/// Hands the tokens of `source[range]` to `sink` until it breaks.
-pub(super) fn tokenize(
-    source: &[u8],
-    range: Range<usize>,
-    sink: &mut dyn FnMut(Token) -> ControlFlow<()>,
-) {
-    let reader = Reader {
-        source: &source[..range.end],
-        offset: range.start,
-        consumed: range.start,
-        attributes: Vec::new(),
-        sink,
-    };
-    let mut stream = TransformStream::new(TransformStreamSettings {
-        transform_controller: reader,
-        output_sink: |_: &[u8]| {},
-        preallocated_parsing_buffer_size: 0,
-        memory_limiter: SharedMemoryLimiter::new(usize::MAX),
-        encoding: AsciiCompatibleEncoding::utf_8(),
-        next_encoding: Default::default(),
-        strict: false,
-        graceful_bail_out_on_memory_limit_exceeded: false,
-        graceful_bail_out_on_content_handler_error: false,
-    });
-    // With no memory limit and no strictness, the only error is the sink asking to stop.
-    let _ = stream.write(&source[range]).and_then(|()| stream.end());
-}
-
-/// Turns lol_html's tokens into ours.
-struct Reader<'a> {
+pub(super) struct Tokenizer<'a> {
     source: &'a [u8],
-    /// Where in `source` lol_html started. Its locations count from there.
-    offset: usize,
-    /// Where the last token ended. Text is what lies between tokens, which saves decoding it.
-    consumed: usize,
-    /// The attributes of the latest start tag. The buffer is reused.
-    attributes: Vec<Attribute>,
-    sink: &'a mut dyn FnMut(Token) -> ControlFlow<()>,
+    position: usize,
 }
 
-impl Reader<'_> {
-    fn span(&self, location: SourceLocation) -> Span {
-        let range = location.bytes();
-        Span {
-            start: (self.offset + range.start) as u32,
-            end: (self.offset + range.end) as u32,
+impl<'a> Tokenizer<'a> {
+    /// Reads `source[range]`. Spans count from the start of `source`.
+    pub fn new(source: &'a [u8], range: Range<usize>) -> Self {
+        Self {
+            source: &source[..range.end],
+            position: range.start,
         }
     }
 
-    /// An empty span for what was not written, such as the value in `<input checked>`.
-    fn span_or_empty(&self, location: Option<SourceLocation>) -> Span {
-        location.map_or_else(Span::default, |location| self.span(location))
-    }
-
-    /// The name in a tag that starts with `opener`.
-    fn tag_name(&self, tag: Span, opener: &str) -> Span {
-        let start = tag.start + opener.len() as u32;
-        let ends_name = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b'/' | b'>');
-        let length = self.source[start as usize..]
-            .iter()
-            .position(ends_name)
-            .unwrap_or(0);
-        Span {
-            start,
-            end: start + length as u32,
+    /// The next token. A tag's attributes are appended to `attributes`, and a tag that the input
+    /// cuts short is dropped.
+    #[inline(always)]
+    pub fn next(&mut self, attributes: &mut Vec<Attribute>) -> Option<Token> {
+        loop {
+            let start = self.position;
+            return match self.rest() {
+                [] => None,
+                [b'<', first, ..] if first.is_ascii_alphabetic() => {
+                    let name = self.tag_name(start + "<".len());
+                    let self_closing = self.rest_of_tag(attributes)?;
+                    Some(Token::Start { name, self_closing })
+                }
+                [b'<', b'/', first, ..] if first.is_ascii_alphabetic() => {
+                    let name = self.tag_name(start + "</".len());
+                    self.rest_of_tag(attributes)?;
+                    Some(Token::End { name })
+                }
+                [b'<', b'/', b'>', ..] => {
+                    self.position += "</>".len();
+                    continue;
+                }
+                [b'<', b'!', b'-', b'-', ..] => Some(self.comment()),
+                [b'<', b'!' | b'?', ..] | [b'<', b'/', _, ..] => Some(self.declaration()),
+                _ => Some(self.text()),
+            };
         }
     }
 
-    /// Emits the text before `markup` and moves past both.
-    fn advance_past(&mut self, markup: Span) -> ControlFlow<()> {
-        let text = Span {
-            start: self.consumed as u32,
-            end: markup.start,
+    fn rest(&self) -> &'a [u8] {
+        &self.source[self.position..]
+    }
+
+    /// Moves on by `length` bytes, or to the end if there is none, and gives what it passed.
+    fn take(&mut self, length: Option<usize>) -> Span {
+        let start = self.position;
+        self.position = length.map_or(self.source.len(), |length| start + length);
+        Span::new(start..self.position)
+    }
+
+    #[inline(always)]
+    fn take_until(&mut self, is_end: impl Fn(u8) -> bool) -> Span {
+        self.take(self.rest().iter().position(|&byte| is_end(byte)))
+    }
+
+    #[inline(always)]
+    fn skip_whitespace(&mut self) {
+        self.take_until(|byte| !byte.is_ascii_whitespace());
+    }
+
+    /// Up to the next `<` that starts markup. The first byte is text, whatever it is.
+    #[inline(always)]
+    fn text(&mut self) -> Token {
+        let rest = self.rest();
+        let mut length = 1;
+        let end = loop {
+            let Some(offset) = find(b'<', &rest[length..]) else {
+                break None;
+            };
+            length += offset;
+            match rest[length + 1..] {
+                [b'a'..=b'z' | b'A'..=b'Z' | b'!' | b'?', ..] | [b'/', _, ..] => {
+                    break Some(length);
+                }
+                _ => length += 1,
+            }
         };
-        self.consumed = markup.end as usize;
-        if text.start < text.end {
-            (self.sink)(Token::Text(text))
+        Token::Text(self.take(end))
+    }
+
+    #[inline(always)]
+    fn tag_name(&mut self, start: usize) -> Span {
+        self.position = start;
+        self.take_until(ends_tag_name)
+    }
+
+    /// Reads attributes up to the `>`, and says whether that was `/>`.
+    #[inline(always)]
+    fn rest_of_tag(&mut self, attributes: &mut Vec<Attribute>) -> Option<bool> {
+        loop {
+            match self.rest() {
+                [] => return None,
+                [b'>', ..] => {
+                    self.position += ">".len();
+                    return Some(false);
+                }
+                [b'/', b'>', ..] => {
+                    self.position += "/>".len();
+                    return Some(true);
+                }
+                [first, ..] if ends_tag_name(*first) => self.position += 1,
+                _ => attributes.push(self.attribute()?),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn attribute(&mut self) -> Option<Attribute> {
+        // The first byte is part of the name even if it is `=`.
+        self.position += 1;
+        let mut name = self.take_until(|byte| byte == b'=' || ends_tag_name(byte));
+        name.start -= 1;
+        self.skip_whitespace();
+        let mut value = Span::default();
+        if self.rest().first() == Some(&b'=') {
+            self.position += 1;
+            self.skip_whitespace();
+            value = self.attribute_value()?;
+        }
+        Some(Attribute { name, value })
+    }
+
+    #[inline(always)]
+    fn attribute_value(&mut self) -> Option<Span> {
+        let [quote @ (b'"' | b'\''), quoted @ ..] = self.rest() else {
+            return Some(self.take_until(|byte| byte == b'>' || byte.is_ascii_whitespace()));
+        };
+        let start = self.position + 1;
+        let end = start + find(*quote, quoted)?;
+        self.position = end + 1;
+        Some(Span::new(start..end))
+    }
+
+    fn comment(&mut self) -> Token {
+        let content = &self.rest()["<!--".len()..];
+        let is_end = |&length: &usize| {
+            matches!(
+                content[..length],
+                [] | [b'-'] | [.., b'-', b'-'] | [.., b'-', b'-', b'!']
+            )
+        };
+        let length = memchr_iter(b'>', content).find(is_end);
+        Token::Comment(self.take(length.map(|length| "<!--".len() + length + ">".len())))
+    }
+
+    /// A doctype, or the standard's "bogus comment", such as `<?xml …?>`.
+    fn declaration(&mut self) -> Token {
+        let is_doctype = starts_in_any_case(self.rest(), b"<!doctype");
+        let span = self.take(memchr(b'>', self.rest()).map(|offset| offset + 1));
+        if is_doctype {
+            Token::Doctype
         } else {
-            ControlFlow::Continue(())
+            Token::Comment(span)
         }
     }
 
-    fn emit(&mut self, token: &lol_html::Token<'_>) -> ControlFlow<()> {
-        match token {
-            lol_html::Token::StartTag(tag) => self.emit_start_tag(tag),
-            lol_html::Token::EndTag(tag) => {
-                let markup = self.span(tag.source_location());
-                self.advance_past(markup)?;
-                let name = self.tag_name(markup, "</");
-                (self.sink)(Token::End { name })
-            }
-            lol_html::Token::Comment(comment) => {
-                let markup = self.span(comment.source_location());
-                self.advance_past(markup)?;
-                (self.sink)(Token::Comment(markup))
-            }
-            lol_html::Token::Doctype(doctype) => {
-                let markup = self.span(doctype.source_location());
-                self.advance_past(markup)?;
-                (self.sink)(Token::Doctype)
-            }
-            lol_html::Token::TextChunk(_) => ControlFlow::Continue(()),
+    /// Reads the last comment again as a CDATA section, as it is in SVG, if it starts as one.
+    pub fn cdata_section(&mut self, comment: Span) -> Option<Span> {
+        if !self.source[comment.range()].starts_with(b"<![CDATA[") {
+            return None;
         }
+        self.position = comment.start as usize;
+        let length = memmem::find(self.rest(), b"]]>");
+        Some(self.take(length.map(|length| length + "]]>".len())))
     }
 
-    fn emit_start_tag(&mut self, tag: &lol_html::html_content::StartTag<'_>) -> ControlFlow<()> {
-        let markup = self.span(tag.source_location());
-        self.advance_past(markup)?;
-        let name = self.tag_name(markup, "<");
-        self.attributes.clear();
-        // Asking for attributes has a cost, which a bare `<name>` can skip.
-        let is_bare = name.end + 1 >= markup.end;
-        if !is_bare {
-            for attribute in tag.attributes() {
-                self.attributes.push(Attribute {
-                    name: self.span_or_empty(attribute.name_source_location()),
-                    value: self.span_or_empty(attribute.value_source_location()),
-                });
-            }
-        }
-        (self.sink)(Token::Start(StartTag {
-            name,
-            attributes: &self.attributes,
-            self_closing: tag.self_closing(),
-        }))
+    /// The content of an element that has just opened and holds only text, up to its end tag.
+    pub fn text_of(&mut self, tag: Tag) -> Span {
+        let rest = self.rest();
+        let length = match (tag, tag.name()) {
+            (Tag::Script, _) => script_length(rest),
+            (Tag::Plaintext, _) | (_, None) => None,
+            (_, Some(name)) => memchr_iter(b'<', rest).find(|&at| is_tag(&rest[at..], "</", name)),
+        };
+        self.take(length)
     }
 }
 
-/// Where the first start or end tag begins.
-fn find_tag(text: &[u8]) -> Option<usize> {
-    text.windows(2)
-        .position(|pair| matches!(pair, [b'<', b'/' | b'a'..=b'z' | b'A'..=b'Z']))
-}
-
-/// The tokens to ask lol_html for: all but text.
-const CAPTURED: TokenCaptureFlags = TokenCaptureFlags::all().difference(TokenCaptureFlags::TEXT);
-
-impl TransformController for Reader<'_> {
-    fn initial_capture_flags(&self) -> TokenCaptureFlags {
-        CAPTURED
-    }
-
-    fn handle_start_tag(&mut self, _: LocalName<'_>, _: Namespace) -> StartTagHandlingResult<Self> {
-        Ok(CAPTURED)
-    }
-
-    fn handle_end_tag(&mut self, _: LocalName<'_>) -> TokenCaptureFlags {
-        CAPTURED
-    }
-
-    fn handle_token(&mut self, token: &mut lol_html::Token<'_>) -> Result<(), RewritingError> {
-        match self.emit(token) {
-            ControlFlow::Continue(()) => Ok(()),
-            ControlFlow::Break(()) => Err(RewritingError::ContentHandlerError("stopped".into())),
+/// Most texts and values are so short that looking at eight bytes at once beats a call to `memchr`.
+#[inline(always)]
+fn find(wanted: u8, bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    const SHORT: usize = 16;
+    let Some((short, rest)) = bytes.split_first_chunk::<SHORT>() else {
+        return bytes.iter().position(|&byte| byte == wanted);
+    };
+    for (number, &word) in short.as_chunks::<8>().0.iter().enumerate() {
+        let differences = u64::from_le_bytes(word) ^ (ONES * u64::from(wanted));
+        // The lowest bit that is set here lies in the first byte that is zero.
+        let zeros = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        if zeros != 0 {
+            return Some(8 * number + zeros.trailing_zeros() as usize / 8);
         }
     }
+    Some(SHORT + memchr(wanted, rest)?)
+}
 
-    fn handle_end(&mut self, _: &mut DocumentEnd<'_>) -> Result<(), RewritingError> {
-        // A tag that the input cuts short is dropped, not taken for text.
-        let rest = &self.source[self.consumed..];
-        let text_length = find_tag(rest).unwrap_or(rest.len());
-        let end = (self.consumed + text_length) as u32;
-        // Nothing follows, so it makes no difference whether the sink asks to stop.
-        let _ = self.advance_past(Span { start: end, end });
-        Ok(())
-    }
+#[inline(always)]
+fn ends_tag_name(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || matches!(byte, b'/' | b'>')
+}
 
-    fn should_emit_content(&self) -> bool {
-        false
+fn starts_in_any_case(text: &[u8], start: &[u8]) -> bool {
+    text.get(..start.len())
+        .is_some_and(|written| written.eq_ignore_ascii_case(start))
+}
+
+/// Whether the text starts with `opener` and then the whole name of a tag.
+fn is_tag(text: &[u8], opener: &str, name: &str) -> bool {
+    let Some(text) = text.strip_prefix(opener.as_bytes()) else {
+        return false;
+    };
+    starts_in_any_case(text, name.as_bytes())
+        && text.get(name.len()).copied().is_some_and(ends_tag_name)
+}
+
+/// Where a script's end tag starts. Between `<!--` and `-->`, one that closes an inner `<script>`
+/// does not count.
+fn script_length(script: &[u8]) -> Option<usize> {
+    let mut is_escaped = false;
+    let mut is_in_inner_script = false;
+    for offset in memchr2_iter(b'<', b'>', script) {
+        let (before, rest) = script.split_at(offset);
+        if rest.starts_with(b">") {
+            if before.ends_with(b"--") {
+                is_escaped = false;
+                is_in_inner_script = false;
+            }
+        } else if is_tag(rest, "</", "script") {
+            if !is_in_inner_script {
+                return Some(offset);
+            }
+            is_in_inner_script = false;
+        } else if rest.starts_with(b"<!--") {
+            is_escaped = true;
+        } else if is_escaped && is_tag(rest, "<", "script") {
+            is_in_inner_script = true;
+        }
     }
+    None
 }

@@ -1,4 +1,4 @@
-//! Tokens to a tree, by the HTML standard's tree construction. lol_html only tokenizes.
+//! Tokens to a tree, by the HTML standard's tree construction.
 //!
 //! Nodes are appended with just a parent. The few rules that move a node note its new rank among
 //! its siblings, and [`order`] restores document order at the end.
@@ -10,12 +10,12 @@ mod rules;
 mod stack;
 mod tables;
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 
 use foldhash::HashMap;
 
 use super::tag::Tag;
-use super::tokens::{Attribute, Span, StartTag, Token, tokenize};
+use super::tokens::{Attribute, Span, Token, Tokenizer};
 use super::tree::{AttributeRange, Document, Node, NodeId, Nodes};
 use active_formatting::ActiveFormatting;
 use order::Rank;
@@ -52,7 +52,7 @@ struct Builder<'a> {
     has_doctype: bool,
     /// Templates are inert, so they are left out with their content.
     open_templates: usize,
-    /// The element whose content comes as one text, until its end tag.
+    /// The element that has just opened, if its content is one text up to its end tag.
     text_holder: Option<Tag>,
     in_noscript: bool,
 }
@@ -93,25 +93,24 @@ impl<'a> Builder<'a> {
     }
 
     fn read(&mut self, range: Range<usize>) {
-        tokenize(self.source.as_bytes(), range, &mut |token| {
-            self.read_token(token);
-            ControlFlow::Continue(())
-        });
-    }
-
-    fn read_token(&mut self, token: Token) {
-        match token {
-            Token::Start(start_tag) => self.read_start_tag(start_tag),
-            Token::End { name } => self.read_end_tag(name),
-            _ if self.open_templates > 0 => {}
-            Token::Text(span) => self.read_text(span),
-            Token::Comment(span) => {
-                self.append(Node::new(Tag::Comment, span));
-            }
-            Token::Doctype => {
-                if self.body.is_none() {
-                    self.has_doctype = true;
+        let mut tokens = Tokenizer::new(self.source.as_bytes(), range);
+        loop {
+            let start = self.attributes.len() as u32;
+            let Some(token) = tokens.next(&mut self.attributes) else {
+                return;
+            };
+            match token {
+                Token::Start { name, self_closing } => {
+                    let mut element = Node::new(self.tag_named(name), name);
+                    let end = self.attributes.len() as u32;
+                    element.attributes = AttributeRange { start, end };
+                    self.read_start_tag(element, self_closing, &mut tokens);
                 }
+                Token::End { name } => self.read_end_tag(name),
+                _ if self.open_templates > 0 => {}
+                Token::Text(span) => self.read_text(span),
+                Token::Comment(span) => self.read_comment(span, &mut tokens),
+                Token::Doctype => self.has_doctype |= self.body.is_none(),
             }
         }
     }
@@ -120,20 +119,46 @@ impl<'a> Builder<'a> {
         Tag::named(&self.source.as_bytes()[name.range()])
     }
 
-    fn read_start_tag(&mut self, token: StartTag) {
-        if self.text_holder.is_some() {
-            return;
-        }
-        let tag = self.tag_named(token.name);
+    fn read_start_tag(&mut self, element: Node, self_closing: bool, tokens: &mut Tokenizer) {
+        let tag = element.tag;
         if tag == Tag::Template {
             self.open_templates += 1;
         }
         if self.open_templates > 0 {
+            // A tag in a script is not the template's end. `<style/>` is SVG's, and empty.
+            if tag.holds_only_text() && !self_closing {
+                tokens.text_of(tag);
+            }
             return;
         }
-        let mut element = Node::new(tag, token.name);
-        element.attributes = self.store_attributes(token.attributes);
-        self.start_tag(element, token.self_closing);
+        self.start_tag(element, self_closing);
+        if let Some(holder) = self.text_holder.take() {
+            self.read_text_of(holder, tokens.text_of(holder));
+        }
+    }
+
+    fn read_text_of(&mut self, holder: Tag, mut text: Span) {
+        if text.range().is_empty() {
+            return;
+        }
+        if holder == Tag::Noscript && !self.in_noscript {
+            self.read_noscript_content(text);
+            return;
+        }
+        if holder == Tag::Textarea {
+            text.start += leading_newline_length(&self.source.as_bytes()[text.range()]);
+        }
+        self.append(Node::new(Tag::Text, text));
+    }
+
+    fn read_comment(&mut self, comment: Span, tokens: &mut Tokenizer) {
+        if self.open.current().foreign
+            && let Some(section) = tokens.cdata_section(comment)
+        {
+            self.read_text(section);
+        } else {
+            self.append(Node::new(Tag::Comment, comment));
+        }
     }
 
     fn read_end_tag(&mut self, name: Span) {
@@ -144,29 +169,21 @@ impl<'a> Builder<'a> {
             }
             return;
         }
-        if self.text_holder.is_some_and(|holder| holder != tag) {
-            return;
-        }
-        self.text_holder = None;
         self.end_tag(tag, name);
     }
 
     fn read_text(&mut self, mut span: Span) {
-        if self.text_holder == Some(Tag::Noscript) && !self.in_noscript {
-            self.read_noscript_content(span);
-            return;
-        }
         let current = self.open.current();
         let text = &self.source.as_bytes()[span.range()];
         let is_first_child = current.id.next() == self.nodes.next_key();
-        if is_first_child && matches!(current.tag, Tag::Pre | Tag::Listing | Tag::Textarea) {
+        if is_first_child && matches!(current.tag, Tag::Pre | Tag::Listing) {
             span.start += leading_newline_length(text);
         }
 
         // White space alone neither starts the body nor is moved out of a table.
         let expects_no_text = self.body.is_none() || tables::holds_only_parts(current.tag);
         let is_mere_spacing = expects_no_text && text.trim_ascii_start().is_empty();
-        if self.text_holder.is_some() || is_mere_spacing {
+        if is_mere_spacing {
             self.append(Node::new(Tag::Text, span));
             return;
         }
@@ -180,16 +197,17 @@ impl<'a> Builder<'a> {
         self.insert(Node::new(Tag::Text, span));
     }
 
-    /// lol_html takes the content of `noscript` for text, as a browser that runs scripts does, so
-    /// it is tokenized again.
+    /// `noscript` ends where it does in a browser that runs scripts, which is what its author has
+    /// seen. A script, frame or template that was left open inside ends there too.
     fn read_noscript_content(&mut self, content: Span) {
         self.in_noscript = true;
-        self.text_holder = None;
         self.read(content.range());
         self.in_noscript = false;
-        // A script or template that was left open inside ends here.
-        self.text_holder = None;
         self.open_templates = 0;
+        let current = self.open.current().tag;
+if current.holds_only_text() && current != Tag::Noscript {
+            self.close_current();
+        }
     }
 }
 
@@ -203,13 +221,6 @@ fn leading_newline_length(text: &[u8]) -> u32 {
 
 // The steps that the rules are made of.
 impl Builder<'_> {
-    fn store_attributes(&mut self, attributes: &[Attribute]) -> AttributeRange {
-        let start = self.attributes.len() as u32;
-        self.attributes.extend_from_slice(attributes);
-        let end = self.attributes.len() as u32;
-        AttributeRange { start, end }
-    }
-
     /// The names and values of an element's attributes, not decoded.
     fn written_attributes(&self, element: &Node) -> impl Iterator<Item = (&str, &str)> {
         let attributes = &self.attributes[element.attributes.range()];
