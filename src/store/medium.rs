@@ -2,8 +2,10 @@
 
 use std::fs::File;
 use std::io;
-
-use positioned_io::{ReadAt, WriteAt};
+#[cfg(unix)]
+use std::os::unix::fs::FileExt;
+#[cfg(windows)]
+use std::os::windows::fs::FileExt;
 
 /// Bytes that any thread can read and write at an offset.
 pub(super) trait Medium: Send + Sync {
@@ -21,12 +23,38 @@ impl Medium for File {
         Ok(self.metadata()?.len())
     }
 
+    #[cfg(unix)]
     fn read(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        self.read_exact_at(offset, buffer)
+        self.read_exact_at(buffer, offset)
     }
 
+    #[cfg(unix)]
     fn write(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
-        self.try_clone()?.write_all_at(offset, bytes)
+        self.write_all_at(bytes, offset)
+    }
+
+    #[cfg(windows)]
+    fn read(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        let mut done = 0;
+        while done < buffer.len() {
+            match self.seek_read(&mut buffer[done..], offset + done as u64)? {
+                0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+                count => done += count,
+            }
+        }
+        Ok(())
+    }
+
+    #[cfg(windows)]
+    fn write(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        let mut done = 0;
+        while done < bytes.len() {
+            match self.seek_write(&bytes[done..], offset + done as u64)? {
+                0 => return Err(io::ErrorKind::WriteZero.into()),
+                count => done += count,
+            }
+        }
+        Ok(())
     }
 
     fn truncate(&self, length: u64) -> io::Result<()> {
@@ -55,11 +83,16 @@ impl Medium for Memory {
     }
 
     fn read(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        self.0.lock().unwrap().read_exact_at(offset, buffer)
+        let memory = self.0.lock().unwrap();
+        let mut rest = memory.get(offset as usize..).unwrap_or_default();
+        io::Read::read_exact(&mut rest, buffer)
     }
 
     fn write(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
-        self.0.lock().unwrap().write_all_at(offset, bytes)
+        let mut memory = self.0.lock().unwrap();
+        let mut cursor = io::Cursor::new(&mut *memory);
+        cursor.set_position(offset);
+        io::Write::write_all(&mut cursor, bytes)
     }
 
     fn truncate(&self, length: u64) -> io::Result<()> {
