@@ -1,9 +1,11 @@
-//! The two operations in which graviola is much faster than ring: checking a signature on P-384,
-//! which Let's Encrypt's intermediates use, and X25519.
+//! The two curves on which graviola is much faster than ring: P-384, with which Let's Encrypt
+//! signs, and X25519.
 
 use rustls::NamedGroup;
 use rustls::crypto::CryptoProvider;
-use rustls::pki_types::{SignatureVerificationAlgorithm, alg_id};
+use rustls::pki_types::alg_id;
+
+use super::Algorithm;
 
 /// Puts graviola's in the place of the provider's own, if this processor can run them. The set of
 /// algorithms stays the same.
@@ -12,25 +14,35 @@ pub(super) fn prefer(provider: &mut CryptoProvider) {
         return;
     }
     for group in &mut provider.kx_groups {
-        if group.name() == NamedGroup::X25519 {
-            *group = &rustls_graviola::kx::X25519;
+        match group.name() {
+            NamedGroup::X25519 => *group = &rustls_graviola::kx::X25519,
+            NamedGroup::secp384r1 => *group = &rustls_graviola::kx::P384,
+            _ => {}
         }
     }
+    let algorithms = &mut provider.signature_verification_algorithms;
+    algorithms.all = with_fast_p384(algorithms.all);
+    let by_scheme = algorithms
+        .mapping
+        .iter()
+        .map(|&(scheme, ways)| (scheme, with_fast_p384(ways)));
+    algorithms.mapping = by_scheme.collect::<Vec<_>>().leak();
+}
 
+fn with_fast_p384(algorithms: &[Algorithm]) -> &'static [Algorithm] {
     let fast = rustls_graviola::default_provider().signature_verification_algorithms;
-    let ids_of = |algorithm: &dyn SignatureVerificationAlgorithm| {
-        (algorithm.public_key_alg_id(), algorithm.signature_alg_id())
-    };
-    let mut algorithms = provider.signature_verification_algorithms.all.to_vec();
+    let ids_of =
+        |algorithm: Algorithm| (algorithm.public_key_alg_id(), algorithm.signature_alg_id());
+    let mut algorithms = algorithms.to_vec();
     for algorithm in &mut algorithms {
         if algorithm.public_key_alg_id() == alg_id::ECDSA_P384
-            && let Some(same) = fast
+            && let Some(&same) = fast
                 .all
                 .iter()
-                .find(|&&it| ids_of(it) == ids_of(*algorithm))
+                .find(|&&other| ids_of(other) == ids_of(*algorithm))
         {
-            *algorithm = *same;
+            *algorithm = same;
         }
     }
-    provider.signature_verification_algorithms.all = algorithms.leak();
+    algorithms.leak()
 }

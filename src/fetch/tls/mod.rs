@@ -7,8 +7,10 @@ mod signatures;
 use std::sync::{Arc, LazyLock};
 
 use rustls::crypto::CryptoProvider;
-use rustls::{ClientConfig, RootCertStore};
+use rustls::{CipherSuite, ClientConfig, NamedGroup, RootCertStore};
 use rustls_platform_verifier::BuilderVerifierExt;
+
+type Algorithm = &'static dyn rustls::pki_types::SignatureVerificationAlgorithm;
 
 /// OpenSSL's names for a file and a folder of roots, which replace the system's.
 const ROOT_VARIABLES: [&str; 2] = ["SSL_CERT_FILE", "SSL_CERT_DIR"];
@@ -20,6 +22,13 @@ static PROVIDER: LazyLock<Arc<CryptoProvider>> = LazyLock::new(|| {
                   compiler, and all that we send is public"
     )]
     let mut provider = rustls::crypto::ring::default_provider();
+    // Browsers put these first too. rustls would start with P-384 and SHA-384, which cost far more.
+    provider
+        .kx_groups
+        .sort_by_key(|group| group.name() != NamedGroup::X25519);
+    provider
+        .cipher_suites
+        .sort_by_key(|suite| suite.suite() != CipherSuite::TLS13_AES_128_GCM_SHA256);
     #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
     fast_curves::prefer(&mut provider);
     let algorithms = &mut provider.signature_verification_algorithms;

@@ -10,7 +10,7 @@ use lru::LruCache;
 use rustls::pki_types::{AlgorithmIdentifier, InvalidSignature, SignatureVerificationAlgorithm};
 use sha2::{Digest, Sha256};
 
-type Algorithm = &'static dyn SignatureVerificationAlgorithm;
+use super::Algorithm;
 
 /// Hosts' own certificates pass through too, and an intermediate must outlast them.
 const CAPACITY: NonZeroUsize = NonZeroUsize::new(4096).unwrap();
