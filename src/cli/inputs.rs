@@ -65,11 +65,17 @@ pub(super) fn read_file(path: &Path) -> anyhow::Result<Vec<u8>> {
     if path == "-" {
         std::io::stdin().take(read_limit).read_to_end(&mut bytes)?;
     } else {
+        // Asking for the size of a small file would cost a tenth of all the work on it.
+        const SMALL: u64 = 16 << 10;
         let file = File::open(path)?;
-        let size = file.metadata()?.len();
-        check_size(size)?;
-        bytes.reserve(size as usize + 1);
-        file.take(read_limit).read_to_end(&mut bytes)?;
+        bytes.reserve(SMALL as usize);
+        (&file).take(SMALL).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 == SMALL {
+            let size = file.metadata()?.len();
+            check_size(size)?;
+            bytes.reserve(size.saturating_sub(SMALL) as usize + 1);
+            file.take(read_limit - SMALL).read_to_end(&mut bytes)?;
+        }
     }
     check_size(bytes.len() as u64)?;
     Ok(bytes)

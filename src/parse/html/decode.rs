@@ -49,7 +49,7 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
             Token::Comment(span) if bytes[span.range()].starts_with(b"<?xml") => {
                 encoding_after(&bytes[span.range()], b"encoding")
             }
-            Token::Start { name, .. } => match Tag::named(&bytes[name.range()]) {
+            Token::Start { name, .. } => match Tag::named(bytes, name.range()) {
                 Tag::Meta => attributes
                     .iter()
                     .find_map(|attribute| declared_by_meta_attribute(bytes, attribute)),

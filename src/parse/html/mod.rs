@@ -7,6 +7,7 @@ mod decode;
 mod element;
 mod serialize;
 mod tag;
+mod tag_names;
 mod text;
 mod tokens;
 mod tree;
@@ -19,7 +20,7 @@ pub use tree::Document;
 
 /// Whether this is the name of one of HTML's more usual elements, or of a custom element.
 pub(crate) fn is_element_name(name: &str) -> bool {
-    Tag::named(name.as_bytes()) != Tag::Other
+    Tag::named(name.as_bytes(), 0..name.len()) != Tag::Other
         || matches!(name, "label" | "cite" | "picture" | "q" | "mark")
         || name.contains('-')
 }

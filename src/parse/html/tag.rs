@@ -45,23 +45,12 @@ macro_rules! tags {
         impl Tag {
             pub(super) const COUNT: usize = Self::Comment as usize + 1;
 
-            /// The tag with this name, in any case.
-            #[allow(non_upper_case_globals)]
-            pub(super) fn named(name: &[u8]) -> Self {
-                $($(const $variant: u128 = pack($name.as_bytes());)+)+
-                if name.len() > size_of::<u128>() {
-                    return Self::Other;
-                }
-                match pack(name) {
-                    $($($variant => Self::$variant,)+)+
-                    _ => Self::Other,
-                }
-            }
+            pub(super) const ALL: &[Self] = &[$($(Self::$variant,)+)+];
+            pub(super) const NAMES: &[&str] = &[$($($name,)+)+];
 
             /// The name in lower case, if the table has it.
             pub(super) fn name(self) -> Option<&'static str> {
-                const NAMES: &[&str] = &[$($($name,)+)+];
-                NAMES.get(self as usize).copied()
+                Self::NAMES.get(self as usize).copied()
             }
 
             /// Whether the tag has any of the `wanted` traits.
@@ -75,17 +64,6 @@ macro_rules! tags {
             }
         }
     };
-}
-
-/// A name in lower case as one number, so that looking it up is a few comparisons.
-const fn pack(name: &[u8]) -> u128 {
-    let mut packed = 0;
-    let mut index = 0;
-    while index < name.len() {
-        packed = packed << 8 | name[index].to_ascii_lowercase() as u128;
-        index += 1;
-    }
-    packed
 }
 
 tags! {

@@ -71,8 +71,16 @@ impl Builder<'_> {
 
     /// The standard's "reconstruct the active formatting elements": opens copies of those that the
     /// end of a block closed early.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reconstruct_formatting(&mut self) {
+        // Nearly always there are none, or the newest is the current element.
+        let newest = self.formatting.newest_first().next();
+        if newest.is_some_and(|newest| newest.id != self.open.current().id) {
+            self.reopen_closed_formatting();
+        }
+    }
+
+    fn reopen_closed_formatting(&mut self) {
         let oldest_closed = self
             .formatting
             .newest_first()

@@ -115,8 +115,9 @@ impl<'a> Builder<'a> {
         }
     }
 
+    #[inline(always)]
     fn tag_named(&self, name: Span) -> Tag {
-        Tag::named(&self.source.as_bytes()[name.range()])
+        Tag::named(self.source.as_bytes(), name.range())
     }
 
     fn read_start_tag(&mut self, element: Node, self_closing: bool, tokens: &mut Tokenizer) {
@@ -172,6 +173,7 @@ impl<'a> Builder<'a> {
         self.end_tag(tag, name);
     }
 
+    #[inline]
     fn read_text(&mut self, mut span: Span) {
         let current = self.open.current();
         let text = &self.source.as_bytes()[span.range()];
@@ -205,7 +207,7 @@ impl<'a> Builder<'a> {
         self.in_noscript = false;
         self.open_templates = 0;
         let current = self.open.current().tag;
-if current.holds_only_text() && current != Tag::Noscript {
+        if current.holds_only_text() && current != Tag::Noscript {
             self.close_current();
         }
     }
@@ -231,6 +233,7 @@ impl Builder<'_> {
         })
     }
 
+    #[inline]
     fn append_to(&mut self, parent: NodeId, node: Node) -> NodeId {
         self.nodes.push_and_get_key(Node { parent, ..node })
     }
@@ -241,6 +244,7 @@ impl Builder<'_> {
     }
 
     /// Adds a node to the current element, or before the table if a table cannot hold it.
+    #[inline]
     fn insert(&mut self, node: Node) -> NodeId {
         let current = self.open.current();
         let id = self.append_to(current.id, node);
@@ -251,6 +255,7 @@ impl Builder<'_> {
     }
 
     /// Makes `id` the current element. Returns false if the limit on depth forbids that.
+    #[inline]
     fn enter(&mut self, id: NodeId) -> bool {
         let Node { tag, foreign, .. } = self.nodes[id];
         if tag.holds_only_text() && !foreign {
@@ -284,6 +289,7 @@ impl Builder<'_> {
         body
     }
 
+    #[inline]
     fn close_current(&mut self) {
         if self.open.pop().is_marker() {
             self.formatting.clear_to_last_marker();
