@@ -86,30 +86,47 @@ struct Graph {
 
 /// Sums weights by community, and can be emptied in the time that it took to fill.
 struct Tally {
-    weights: Vec<u32>,
+    sums: Vec<Sums>,
     met: Vec<u32>,
+}
+
+/// Side by side, because fetching them from memory is most of the work.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    /// Of the edges that were added.
+    weight: u32,
+    /// Of all the community's nodes.
+    degree: u32,
 }
 
 impl Tally {
     fn new(communities: usize) -> Self {
         Self {
-            weights: vec![0; communities],
+            sums: vec![Sums::default(); communities],
             met: Vec::new(),
         }
     }
 
-    fn add(&mut self, community: u32, weight: u32) {
-        if self.weights[community as usize] == 0 {
-            self.met.push(community);
+    fn add(&mut self, edges: &[Edge], communities: &[u32]) {
+        let mut count = self.met.len();
+        self.met.resize(count + edges.len(), 0);
+        for edge in edges {
+            let community = communities[edge.to as usize];
+            let sums = &mut self.sums[community as usize];
+            // With no branch, the next edge need not wait for this one's memory.
+            self.met[count] = community;
+            count += usize::from(sums.weight == 0);
+            sums.weight += edge.weight;
         }
-        self.weights[community as usize] += weight;
+        self.met.truncate(count);
     }
 
-    fn drain(&mut self) -> impl Iterator<Item = Edge> {
-        let weights = &mut self.weights;
-        self.met.drain(..).map(|to| Edge {
-            to,
-            weight: std::mem::take(&mut weights[to as usize]),
+    fn drain(&mut self) -> impl Iterator<Item = (u32, Sums)> {
+        let all = &mut self.sums;
+        self.met.drain(..).map(|community| {
+            let sums = all[community as usize];
+            all[community as usize].weight = 0;
+            (community, sums)
         })
     }
 }
@@ -156,40 +173,41 @@ impl Graph {
     /// Returns whether any node has moved. A `resolution` above 1 makes communities smaller.
     fn move_nodes(&self, communities: &mut [u32], resolution: f64) -> bool {
         let total: f64 = self.degrees.iter().map(|&degree| f64::from(degree)).sum();
-        let mut community_degrees = vec![0; self.len()];
-        for (&community, degree) in communities.iter().zip(&self.degrees) {
-            community_degrees[community as usize] += degree;
-        }
         let mut tally = Tally::new(self.len());
+        for (&community, degree) in communities.iter().zip(&self.degrees) {
+            tally.sums[community as usize].degree += degree;
+        }
+        // A node is looked at again only once a neighbour has moved.
+        let mut is_due = vec![true; self.len()];
         let mut has_moved = false;
         for _ in 0..(EDGE_VISITS / self.edges.len().max(1)).clamp(MIN_PASSES, MAX_PASSES) {
             let mut moves = 0;
             for (node, &degree) in self.degrees.iter().enumerate() {
-                let own = communities[node];
-                community_degrees[own as usize] -= degree;
-                for edge in self.edges_of(node) {
-                    tally.add(communities[edge.to as usize], edge.weight);
+                if !std::mem::take(&mut is_due[node]) {
+                    continue;
                 }
+                let own = communities[node];
+                tally.sums[own as usize].degree -= degree;
+                tally.add(self.edges_of(node), communities);
                 // Its links to a community, less those that chance would give.
                 let share = resolution * f64::from(degree) / total;
-                let gain = |edge: Edge| {
-                    f64::from(edge.weight) - share * f64::from(community_degrees[edge.to as usize])
-                };
-                let mut best = (
-                    gain(Edge {
-                        to: own,
-                        weight: tally.weights[own as usize],
-                    }),
-                    own,
-                );
-                for edge in tally.drain() {
-                    if gain(edge) > best.0 {
-                        best = (gain(edge), edge.to);
+                let gain = |sums: Sums| f64::from(sums.weight) - share * f64::from(sums.degree);
+                let mut best = own;
+                let mut best_gain = gain(tally.sums[own as usize]);
+                for (community, sums) in tally.drain() {
+                    if gain(sums) > best_gain {
+                        best = community;
+                        best_gain = gain(sums);
                     }
                 }
-                community_degrees[best.1 as usize] += degree;
-                communities[node] = best.1;
-                moves += usize::from(best.1 != own);
+                tally.sums[best as usize].degree += degree;
+                communities[node] = best;
+                if best != own {
+                    moves += 1;
+                    for edge in self.edges_of(node) {
+                        is_due[edge.to as usize] = true;
+                    }
+                }
             }
             has_moved |= moves > 0;
             if moves <= self.len() / 1000 {
@@ -214,15 +232,14 @@ impl Graph {
             nodes.chunk_by(|&one, &other| communities[one as usize] == communities[other as usize])
         {
             let own = communities[members[0] as usize];
-            for edge in members
-                .iter()
-                .flat_map(|&node| self.edges_of(node as usize))
-            {
-                tally.add(communities[edge.to as usize], edge.weight);
+            for &node in members {
+                tally.add(self.edges_of(node as usize), communities);
             }
-            merged
-                .edges
-                .extend(tally.drain().filter(|edge| edge.to != own));
+            for (to, Sums { weight, .. }) in tally.drain() {
+                if to != own {
+                    merged.edges.push(Edge { to, weight });
+                }
+            }
             merged.starts.push(merged.edges.len());
             merged.degrees.push(
                 members

@@ -1,6 +1,7 @@
 //! A circle as plain arrays. They are the same bytes in memory and in the saved circle, so opening
 //! one decodes nothing, and a question touches only the rows that it needs.
 
+use std::hint::black_box;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -250,6 +251,27 @@ impl Tables {
             decode(&self.columns, Column::Urls, offset)
         });
         &addresses[usize::from(url) % URLS_IN_CHUNK]
+    }
+
+    /// Brings these people's details, and their friends' home pages, into the processor's cache.
+    ///
+    /// In a large circle each step from a link to its URL waits for memory. Taking one step for
+    /// many links at a time lets those waits overlap.
+    pub fn preload(&self, batch: impl Iterator<Item = PersonId>) {
+        let (people, pages) = (self.people(), self.column::<PageRow>(Column::Pages));
+        let details: &[u8] = self.column(Column::Details);
+        let mut linked = Vec::new();
+        for person in batch {
+            black_box(details[people[person].details as usize]);
+            linked.push(person);
+            linked.extend(self.edges(person).iter().map(|edge| edge.to));
+        }
+        let rows: Vec<u32> = linked.iter().map(|&id| people[id].pages.start).collect();
+        let urls: Vec<UrlId> = rows.iter().map(|&row| pages[row as usize].url).collect();
+        let homes: Vec<&str> = urls.iter().map(|&url| self.address(url).as_str()).collect();
+        for home in homes {
+            black_box(home.bytes().next());
+        }
     }
 
     /// Whose page or old address `url` is, in any spelling.

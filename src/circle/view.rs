@@ -69,6 +69,20 @@ impl<'c> View<'c> {
         (0..self.drawing.len()).map(move |place| self.person(self.drawing.nth(place)))
     }
 
+    /// [`Self::people`], for a writer that names each one's friends.
+    pub fn people_with_friends(self) -> impl Iterator<Item = Person<'c>> {
+        const BATCH: usize = 32;
+        self.people().enumerate().map(move |(place, person)| {
+            if place.is_multiple_of(BATCH) {
+                let batch = place..self.drawing.len().min(place + BATCH);
+                self.drawing
+                    .tables
+                    .preload(batch.map(|place| self.drawing.nth(place)));
+            }
+            person
+        })
+    }
+
     /// The person who has `url`, in any spelling, as a page or an old address.
     pub fn find(self, url: &Address) -> Option<Person<'c>> {
         self.if_selected(self.drawing.tables.owner(url)?)

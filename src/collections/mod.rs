@@ -3,7 +3,7 @@
 mod id_table;
 mod nearest_first;
 
-pub(crate) use id_table::IdTable;
+pub(crate) use id_table::{IdTable, Vacancy};
 pub(crate) use nearest_first::NearestFirst;
 
 /// Declares a position in one particular table, so that it cannot be used on another.

@@ -24,7 +24,7 @@ pub(super) fn write(view: View, out: &mut Buffered) -> io::Result<()> {
                 for (person, community) in view.people().zip(communities(view.people())) {
                     write_node(graph, person, community)?;
                 }
-                for person in view.people() {
+                for person in view.people_with_friends() {
                     write_edges(graph, person)?;
                 }
                 Ok(())

@@ -91,7 +91,7 @@ fn parts_by_name(address: Vec<(Field, String)>) -> BTreeMap<&'static str, String
 pub(super) fn write(view: View, out: &mut Buffered) -> io::Result<()> {
     write!(out, "{{\"people\": [")?;
     let mut separator = "\n";
-    for (person, community) in view.people().zip(communities(view.people())) {
+    for (person, community) in view.people_with_friends().zip(communities(view.people())) {
         out.write_all(separator.as_bytes())?;
         let profile = person.profile();
         let record = PersonRecord {

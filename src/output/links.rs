@@ -10,7 +10,7 @@ use crate::circle::View;
 pub(super) fn write(view: View, out: &mut Buffered) -> io::Result<()> {
     let mut table = csv::Writer::from_writer(out);
     write_row(&mut table, ["source", "target", "ties", "page", "seen"])?;
-    for person in view.people() {
+    for person in view.people_with_friends() {
         for (tie, seen) in person.dated_ties() {
             let page = if tie.is_private {
                 ""

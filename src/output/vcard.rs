@@ -26,7 +26,7 @@ const ADDRESS_PARTS: [Field; 7] = [
 ];
 
 pub(super) fn write(view: View, out: &mut Buffered) -> io::Result<()> {
-    for person in view.people() {
+    for person in view.people_with_friends() {
         let card = person.profile().card();
         let kind = match person.kind() {
             Kind::Organization => "org",

@@ -7,31 +7,48 @@ use oxrdf::{Term, TermRef, TripleRef};
 use spareval::{InternalQuad, QueryableDataset};
 
 use super::quads::{Quads, TermId};
-use super::terms::Terms;
+use super::terms::{TermList, Terms};
 
 /// Fills the graph position of the default graph's quads, where it is never read.
 const NO_GRAPH: TermId = TermId(0);
 /// No stored term has this id, so a pattern with it matches nothing.
 const NOT_STORED: TermId = TermId(u32::MAX);
 
+const BATCH: usize = 256;
+
 #[derive(Default)]
 pub(crate) struct Dataset {
     terms: Terms,
     default_graph: Quads,
     named_graphs: Quads,
+    /// The statements that wait for a whole batch.
+    waiting_terms: TermList,
+    waiting_has_graph: Vec<bool>,
 }
 
 impl Dataset {
     pub(super) fn insert(&mut self, triple: TripleRef, graph: Option<TermRef>) {
-        let subject = self.terms.intern(triple.subject.into());
-        let predicate = self.terms.intern(triple.predicate.into());
-        let object = self.terms.intern(triple.object);
+        self.waiting_terms.push(triple.subject.into());
+        self.waiting_terms.push(triple.predicate.into());
+        self.waiting_terms.push(triple.object);
         if let Some(graph) = graph {
-            let graph = self.terms.intern(graph);
-            self.named_graphs.push([subject, predicate, object, graph]);
-        } else {
-            self.default_graph
-                .push([subject, predicate, object, NO_GRAPH]);
+            self.waiting_terms.push(graph);
+        }
+        self.waiting_has_graph.push(graph.is_some());
+        if self.waiting_has_graph.len() == BATCH {
+            self.insert_waiting();
+        }
+    }
+
+    fn insert_waiting(&mut self) {
+        let mut ids = self.terms.intern(&mut self.waiting_terms).into_iter();
+        let mut next = || ids.next().expect("each term has an ID");
+        for has_graph in self.waiting_has_graph.drain(..) {
+            if has_graph {
+                self.named_graphs.push([next(), next(), next(), next()]);
+            } else {
+                self.default_graph.push([next(), next(), next(), NO_GRAPH]);
+            }
         }
     }
 
@@ -47,6 +64,7 @@ impl Dataset {
 
     /// Makes it ready for queries, after the last [`Self::insert`].
     pub(super) fn finish(mut self) -> Self {
+        self.insert_waiting();
         self.default_graph.finish();
         self.named_graphs.finish();
         self

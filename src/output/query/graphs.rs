@@ -31,7 +31,7 @@ impl<'n> DatasetBuilder<'n> {
     pub fn add_circle(&mut self, view: View) {
         let mut insert = |quad: QuadRef| self.insert(quad, None);
         let sink = &mut Sink::new(&mut insert);
-        for person in view.people() {
+        for person in view.people_with_friends() {
             let profile = person.profile();
             describe(sink, &profile, Graphs::One);
             for (url, content) in profile.reviews_and_events() {

@@ -4,15 +4,20 @@ use oxrdf::vocab::xsd;
 use oxrdf::{BlankNode, Literal, NamedNode, Term, TermRef};
 
 use super::quads::TermId;
-use crate::collections::IdTable;
+use crate::collections::{IdTable, Vacancy};
 
-/// All terms lie end to end in one string, since a million people have tens of millions.
 #[derive(Default)]
 pub(super) struct Terms {
+    all: TermList,
+    ids: IdTable<TermId>,
+}
+
+/// Terms end to end in one string, since a million people have tens of millions.
+#[derive(Default)]
+pub(super) struct TermList {
     text: String,
     /// Where each term ends in the text.
     ends: Vec<usize>,
-    ids: IdTable<TermId>,
 }
 
 // A term's text starts with its kind. A language or a datatype comes next, and then a space, which
@@ -54,42 +59,67 @@ fn decode(text: &str) -> Term {
 }
 
 impl Terms {
-    pub fn intern(&mut self, term: TermRef) -> TermId {
-        // It is written where it would stay, and taken back if it is known.
-        let start = self.text.len();
-        encode(term, &mut self.text);
-        let text = &self.text[start..];
-        match self.ids.find(text, |id| self.text_of(id) == text) {
-            Ok(known) => {
-                self.text.truncate(start);
-                known
-            }
-            Err(vacancy) => {
-                let id = TermId(self.ends.len() as u32);
-                self.ends.push(self.text.len());
-                self.ids.insert(vacancy, id);
-                id
-            }
+    /// The IDs of a batch of terms, which it empties.
+    pub fn intern(&mut self, batch: &mut TermList) -> Vec<TermId> {
+        // The known ones are found in a loop of their own, where their waits for memory overlap.
+        let known: Vec<_> = batch
+            .texts()
+            .map(|text| self.find_text(text).ok())
+            .collect();
+        let mut ids = Vec::with_capacity(known.len());
+        for (text, id) in batch.texts().zip(known) {
+            ids.push(id.unwrap_or_else(|| self.intern_text(text)));
         }
+        batch.text.clear();
+        batch.ends.clear();
+        ids
+    }
+
+    fn intern_text(&mut self, text: &str) -> TermId {
+        self.find_text(text).unwrap_or_else(|vacancy| {
+            let id = TermId(self.all.len() as u32);
+            self.all.text.push_str(text);
+            self.all.ends.push(self.all.text.len());
+            self.ids.insert(vacancy, id);
+            id
+        })
+    }
+
+    fn find_text(&self, text: &str) -> Result<TermId, Vacancy> {
+        self.ids
+            .find(text, |id| self.all.text_of(id.0 as usize) == text)
     }
 
     pub fn find(&self, term: TermRef) -> Option<TermId> {
         let mut text = String::new();
         encode(term, &mut text);
-        self.ids.find(&text, |id| self.text_of(id) == text).ok()
+        self.find_text(&text).ok()
     }
 
     pub fn iris(&self) -> impl Iterator<Item = &str> {
-        (0..self.ends.len())
-            .filter_map(|number| self.text_of(TermId(number as u32)).strip_prefix(IRI))
+        self.all.texts().filter_map(|text| text.strip_prefix(IRI))
     }
 
     pub fn get(&self, id: TermId) -> Term {
-        decode(self.text_of(id))
+        decode(self.all.text_of(id.0 as usize))
+    }
+}
+
+impl TermList {
+    pub fn push(&mut self, term: TermRef) {
+        encode(term, &mut self.text);
+        self.ends.push(self.text.len());
     }
 
-    fn text_of(&self, TermId(number): TermId) -> &str {
-        let number = number as usize;
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        (0..self.len()).map(|number| self.text_of(number))
+    }
+
+    fn text_of(&self, number: usize) -> &str {
         let start = number.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.text[start..self.ends[number]]
     }

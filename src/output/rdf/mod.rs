@@ -33,7 +33,7 @@ pub(super) fn write(
     {
         serializer.write(|sink| describe_document(sink, seed, format))?;
     }
-    for person in view.people() {
+    for person in view.people_with_friends() {
         serializer.write(|sink| describe(sink, &person.profile(), graphs))?;
     }
     serializer.finish()
