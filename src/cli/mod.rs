@@ -68,6 +68,17 @@ pub fn main() -> ExitCode {
     if let Some(code) = serve::answer_queries_if_asked() {
         return code;
     }
+    // The main thread's stack is not ours to choose, and is only 1 MiB on Windows.
+    let thread = std::thread::Builder::new().stack_size(STACK_SIZE);
+    let running = thread
+        .spawn(run_and_report)
+        .expect("a thread can be started");
+    running
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn run_and_report() -> ExitCode {
     let cli = Cli::from_process();
     let terminal = Terminal::new(cli.quiet, cli.verbose > 0);
     if cli.verbose > 1 {

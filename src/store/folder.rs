@@ -85,7 +85,8 @@ impl Folder {
     pub(super) fn lock(&self) -> Result<File, StateError> {
         self.create()?;
         let path = self.file(LOCK);
-        let lock = private_file().create(true).append(true).open(&path);
+        // Windows locks a file only if it is open for reading or writing, which appending is not.
+        let lock = private_file().create(true).write(true).open(&path);
         let lock = lock.map_err(StateError::at(&self.0))?;
         for _ in 0..LOCK_TRIES {
             match lock.try_lock() {
@@ -258,6 +259,14 @@ pub(super) fn unfinished_file(
         .make_in(folder, |path| options.open(path))
 }
 
+/// Gives an unfinished file its name. On Windows `TempPath::persist` cannot replace a file that a
+/// reader has open, and the standard library can.
+pub(super) fn rename(mut unfinished: TempPath, path: &Path) -> io::Result<()> {
+    fs::rename(&unfinished, path)?;
+    unfinished.disable_cleanup(true);
+    Ok(())
+}
+
 /// A file's next content. The old one stays until this is committed.
 pub(super) struct Replacement {
     path: PathBuf,
@@ -299,7 +308,7 @@ impl Replacement {
             .map_err(io::IntoInnerError::into_error)?;
         new.sync_data()?;
         drop(new);
-        self.new_path.persist(&self.path)?;
+        rename(self.new_path, &self.path)?;
         // Not every system can sync a folder, and the rename is atomic without it.
         let _ = File::open(folder_of(&self.path)).and_then(|folder| folder.sync_all());
         Ok(())

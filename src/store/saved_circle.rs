@@ -9,7 +9,7 @@ use std::io;
 use memmap2::{Mmap, MmapOptions};
 
 use super::columns::{ColumnWriter, Columns, Stamp};
-use super::folder::{private_file, unfinished_file};
+use super::folder::{private_file, rename, unfinished_file};
 use super::{Folder, StateError};
 
 const FILE: &str = "circle.bin";
@@ -29,7 +29,7 @@ pub(crate) fn save(folder: &Folder, stamp: Stamp, fill: Fill) -> Result<Columns,
     if let Ok(file) = unfinished_file(folder.path(), private_file())
         && let Some(columns) = write(file.as_file(), stamp, fill)?
     {
-        let _ = file.persist(folder.file(FILE));
+        let _ = rename(file.into_temp_path(), &folder.file(FILE));
         return Ok(columns);
     }
     Columns::in_memory(fill)
@@ -58,6 +58,7 @@ fn write(mut file: &File, stamp: Stamp, fill: Fill) -> Result<Option<Columns>, S
     Ok(mapped.ok().and_then(Columns::mapped))
 }
 
+#[cfg(not(windows))]
 #[expect(
     unsafe_code,
     reason = "reading a large circle into memory takes several times as long"
@@ -66,4 +67,13 @@ fn map(file: &File) -> io::Result<Mmap> {
     // SAFETY: the bytes must not change while they are mapped. This file is written once, before
     // it has its name, and is then only ever replaced or deleted, which leaves a mapping as it is.
     unsafe { MmapOptions::new().map(file) }
+}
+
+/// A copy, because Windows may refuse to replace or delete a file that anyone has mapped.
+#[cfg(windows)]
+fn map(file: &File) -> io::Result<Mmap> {
+    use super::medium::Medium;
+    let mut copy = MmapOptions::new().len(file.length()? as usize).map_anon()?;
+    file.read(0, &mut copy)?;
+    copy.make_read_only()
 }

@@ -154,11 +154,16 @@ impl Writer {
 
         // sled keeps deleted bytes, and its locations are about to be wrong.
         self.folder.remove(sled_index::FOLDER)?;
-        self.write_journal_anew(forgotten)?;
-        saved_circle::remove(&self.folder)?;
+        let journal = self.write_journal_anew(forgotten)?;
 
+        // The old journal is closed first, since not every file system can replace an open file.
         let (folder, lock) = (self.folder.clone(), self.lock.clone());
         drop(self);
+        journal
+            .commit()
+            .map_err(StateError::at(&folder.journal()))?;
+        saved_circle::remove(&folder)?;
+
         let mut writer = Self::open_locked(&folder, lock)?;
         writer.frontier = frontier.unwrap_or_default();
         writer
@@ -172,7 +177,7 @@ impl Writer {
         Ok(writer)
     }
 
-    fn write_journal_anew(&self, forgotten: &Forgotten) -> Result<(), StateError> {
+    fn write_journal_anew(&self, forgotten: &Forgotten) -> Result<Replacement, StateError> {
         let path = self.folder.journal();
         let mut file = Replacement::private(&path).map_err(StateError::at(&path))?;
         let mut write = |bytes: &[u8]| file.write_all(bytes).map_err(StateError::at(&path));
@@ -183,7 +188,7 @@ impl Writer {
                 Some(frame) => write(&frame),
                 None => Ok(()),
             })?;
-        file.commit().map_err(StateError::at(&path))
+        Ok(file)
     }
 }
 

@@ -209,6 +209,7 @@ fn a_damaged_state_is_mended_with_a_message() {
 
 /// A limit on the size of files fails writes part way, as a full disk does.
 #[test]
+#[cfg(unix)]
 fn a_full_disk_stops_the_crawl_and_the_same_command_resumes() {
     let web = Web::society(200, Duration::from_millis(5));
     let (crawl, product) = (format!("{CRAWL} --depth 9"), Product::on(&web));
@@ -222,6 +223,7 @@ fn a_full_disk_stops_the_crawl_and_the_same_command_resumes() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_read_only_state_can_be_read_and_says_why_it_cannot_be_written() {
     use std::os::unix::process::CommandExt;
     let product = Product::on(&Web::society(5, Duration::ZERO));

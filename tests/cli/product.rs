@@ -32,7 +32,8 @@ impl Drop for Running {
 }
 
 impl Running {
-    /// Presses Ctrl-C, and gives the exit status.
+    /// Presses Ctrl-C, and gives the exit status. On Windows that would reach the tests too.
+    #[cfg(unix)]
     pub fn interrupt(mut self) -> Option<i32> {
         // SAFETY: it takes no pointer.
         unsafe { libc::kill(self.0.id() as libc::pid_t, libc::SIGINT) };
@@ -70,7 +71,12 @@ impl Product {
             .env_clear()
             .envs([("http_proxy", &proxy), ("https_proxy", &proxy)])
             .stdin(Stdio::null());
-        command.env("PATH", std::env::var_os("PATH").unwrap());
+        // Windows cannot open a socket without `SystemRoot`, or make a temporary file without `TEMP`.
+        for name in ["PATH", "SystemRoot", "TEMP"] {
+            if let Some(value) = std::env::var_os(name) {
+                command.env(name, value);
+            }
+        }
         command
     }
 

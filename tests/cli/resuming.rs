@@ -42,6 +42,7 @@ fn kills_at_random_moments_give_the_same_bytes() {
 }
 
 #[test]
+#[cfg(unix)]
 fn readers_work_during_a_crawl_and_ctrl_c_loses_nothing() {
     let web = Web::new();
     web.page("ada", card("Ada") + &links("friend", "bo"))

@@ -114,7 +114,13 @@ fn a_reader_that_cannot_save_it_still_answers() {
     fs::remove_file(product.path(SAVED)).unwrap();
     fs::create_dir(product.path(SAVED)).unwrap();
     assert_eq!(hops(&product), "ada=0 bo=1 cy=1 dee=2");
+}
 
+#[test]
+#[cfg(unix)]
+fn a_reader_on_a_full_disk_still_answers() {
+    let product = crawled();
+    fs::remove_file(product.path(SAVED)).unwrap();
     let mut full_disk = product.program("sh");
     let script = "trap '' XFSZ; ulimit -f 0; exec \"$0\" export --format sites";
     full_disk.args(["-c", script, BINARY]);

@@ -126,6 +126,7 @@ fn the_server_answers_follows_the_state_and_keeps_strangers_out() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_proxy_changes_nothing_and_keeps_only_public_pages() {
     let (web, zipped) = (Web::new(), gzip(card("Ada")));
     let inner = format!("http://{}/", web.address);

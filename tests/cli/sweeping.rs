@@ -70,6 +70,7 @@ fn a_sweep_finds_friends_in_posts_within_robots_rules_and_pacing() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_interrupted_sweep_goes_on_where_it_was() {
     let product = Product::on(&blog());
     let running = product.start(&format!("{CRAWL} --sweep 7"));
@@ -221,6 +222,7 @@ fn a_host_that_puts_us_off_leaves_the_step_for_the_next_run() {
 
 /// A limit on the size of files fails writes part way, as a full disk does.
 #[test]
+#[cfg(unix)]
 fn a_full_disk_stops_the_sweep_and_the_same_command_resumes() {
     let paths: Vec<String> = (0..200).map(|number| format!("/{number}")).collect();
     let web = site(&paths.join(" "));

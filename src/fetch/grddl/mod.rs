@@ -5,7 +5,8 @@
 //! here only because nothing else uses them.
 
 mod built_in;
-#[cfg(target_os = "linux")]
+// seccompiler knows no 32-bit processor.
+#[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 mod confined;
 mod source;
 mod xhtml;

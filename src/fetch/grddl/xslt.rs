@@ -60,10 +60,11 @@ pub(crate) fn serve_if_asked() -> Option<ExitCode> {
 }
 
 fn serve() -> ExitCode {
-    #[cfg(target_os = "linux")]
+    #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
     let reply = super::confined::transform_stdin().unwrap_or_else(Reply::Failed);
-    #[cfg(not(target_os = "linux"))]
-    let reply = Reply::Failed("was not run: stylesheets can be confined only on Linux".into());
+    #[cfg(not(all(target_os = "linux", target_pointer_width = "64")))]
+    let reply =
+        Reply::Failed("was not run: stylesheets can be confined only on 64-bit Linux".into());
     match postcard::to_io(&reply, io::stdout().lock()) {
         Ok(_) => ExitCode::SUCCESS,
         Err(_) => ExitCode::FAILURE,
