@@ -41,7 +41,7 @@ fn main() {
         println!("{name:24} {ours:9.0} {dom:9.0} {:6.2}", ours / dom);
     }
     if let Some(folder) = real.filter(|_| has_flag("--peers")) {
-        report("microformats (Rust)", peers::microformats_crate(), &folder);
+        report("microformats (Rust)", peers::rust("microformats"), &folder);
         report("microformats-parser", peers::microformats_parser(), &folder);
         report("mf2py", peers::python("mf2py"), &folder);
     }

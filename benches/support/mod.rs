@@ -3,6 +3,7 @@
 
 pub mod pages;
 pub mod peers;
+pub mod web;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -31,6 +32,8 @@ pub fn product() -> Command {
     for name in [
         "http_proxy",
         "HTTP_PROXY",
+        "https_proxy",
+        "HTTPS_PROXY",
         "all_proxy",
         "ALL_PROXY",
         "no_proxy",
@@ -191,9 +194,13 @@ pub fn write_warc(path: &Path, pages: impl Iterator<Item = (String, Vec<u8>)>) {
 
 /// The run with the median CPU time.
 pub fn median(runs: usize, mut run: impl FnMut() -> Cost) -> Cost {
-    let mut costs: Vec<Cost> = (0..runs).map(|_| run()).collect();
+    median_of(&(0..runs).map(|_| run()).collect::<Vec<_>>())
+}
+
+pub fn median_of(costs: &[Cost]) -> Cost {
+    let mut costs = costs.to_vec();
     costs.sort_by(|one, other| one.cpu.total_cmp(&other.cpu));
-    costs[runs / 2]
+    costs[costs.len() / 2]
 }
 
 /// Serves `router` on loopback until the process ends, and gives its URL.

@@ -73,6 +73,17 @@ pub fn home(seed: u64, size: usize, top: &str) -> String {
     frame(seed, size, top, ["post", "title", "content"], "item")
 }
 
+/// The same page, in which only `top` has links.
+pub fn home_without_links(seed: u64, size: usize, top: &str) -> String {
+    const TOP: &str = "<!-- top -->";
+    home(seed, size, TOP)
+        .replace("<link rel=\"stylesheet\" href=\"/style.css\">", "")
+        .replace("<a ", "<b ")
+        .replace("</a>", "</b>")
+        .replace(" href=", " lang=")
+        .replace(TOP, top)
+}
+
 /// Writes kinds of page that differ from the saved real ones, and gives each kind's name and folder.
 pub fn unusual(root: &Path) -> Vec<(&'static str, std::path::PathBuf)> {
     type Make = fn(u64) -> String;

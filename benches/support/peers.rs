@@ -43,18 +43,16 @@ pub fn microformats_parser() -> Command {
     command
 }
 
-/// It has a package of its own because it is LGPL, and so must not be a dependency of ours.
-pub fn microformats_crate() -> Command {
-    let manifest = format!("{SOURCES}/rust/Cargo.toml");
-    run(Command::new(env!("CARGO"))
-        .args([
-            "build",
-            "-q",
-            "--release",
-            "--manifest-path",
-            &manifest,
-            "--target-dir",
-        ])
+/// A peer in Rust. Each is a package of its own, so that it has its own features and its own
+/// licence: `microformats` is LGPL.
+pub fn rust(name: &str) -> Command {
+    let manifest = format!("--manifest-path={SOURCES}/{name}/Cargo.toml");
+    run(Command::new(env!("CARGO")).args(["fetch", "-q", &manifest]));
+    // A build script that spider brings would go online if it could.
+    run(Command::new("unshare")
+        .args(["--map-root-user", "--net", env!("CARGO"), "build", "-q"])
+        .args(["--offline", "--release", "--examples", &manifest])
+        .arg("--target-dir")
         .arg(home("rust")));
-    Command::new(home("rust/release/peer"))
+    Command::new(home(&format!("rust/release/examples/{name}-peer")))
 }
