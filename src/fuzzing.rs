@@ -1,4 +1,4 @@
-//! What the targets in `fuzz/` run. Each feeds any bytes to a parser of ours, and asserts what must
+//! What the targets in `.fuzz/` run. Each feeds any bytes to a parser of ours, and asserts what must
 //! always hold.
 
 use oxrdfio::{RdfFormat, RdfParser};

@@ -196,6 +196,16 @@ fn a_team_page_joins_nobody_and_says_why() {
 }
 
 #[test]
+fn a_members_list_joins_nobody() {
+    let mut pages = vec![
+        ("ada", ">s/@a >s/@b"),
+        ("club/members", "=s/@a =s/@b =s/@c =s/@d =s/@e"),
+    ];
+    pages.extend(["s/@a", "s/@b", "s/@c", "s/@d", "s/@e"].map(|at| (at, "=club/members")));
+    check(&pages, &["0 ada", "1 s/@a", "1 s/@b"]);
+}
+
+#[test]
 fn a_joint_account_leaves_each_their_own_sites() {
     let pages = [
         ("ada", "Ada Lind =band =bees >bo"),
